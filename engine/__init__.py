@@ -1,0 +1,43 @@
+"""See which object in a video makes the sound, when, and whether sound and picture are in sync."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from engine.calls.analyse import locate as locate
+    from engine.calls.analyse import measure_offset as measure_offset
+    from engine.calls.analyse import track as track
+    from engine.errors import Cancelled as Cancelled
+    from engine.errors import SoundsightError as SoundsightError
+    from engine.media import Clip as Clip
+    from engine.media import open_clip as open_clip
+    from engine.results import Location as Location
+    from engine.results import Offset as Offset
+    from engine.results import Source as Source
+    from engine.strokes import Stroke as Stroke
+
+# Imported on first use, so that `soundsight --help` loads no numerical library.
+_HOMES = {
+    "locate": "calls.analyse",
+    "measure_offset": "calls.analyse",
+    "track": "calls.analyse",
+    "Cancelled": "errors",
+    "SoundsightError": "errors",
+    "Clip": "media",
+    "open_clip": "media",
+    "Location": "results",
+    "Offset": "results",
+    "Source": "results",
+    "Stroke": "strokes",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'engine' has no attribute {name!r}")
+    return getattr(import_module(f"engine.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

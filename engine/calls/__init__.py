@@ -1,0 +1,1 @@
+"""The public calls. `engine` offers each under its own name."""

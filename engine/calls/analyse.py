@@ -1,0 +1,75 @@
+"""The three questions about a clip: where is the source, how far out is the sound, and where does it go."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+from engine.errors import LimitError
+from engine.media import Clip, open_clip
+from engine.methods.registry import DEFAULT_METHOD, Task, find_method
+from engine.progress import Progress, ignore
+from engine.results import Location, Offset
+from engine.strokes import Stroke
+
+Video: TypeAlias = str | os.PathLike[str] | Clip
+"""A file, or a clip from `open_clip`, which also takes a time range and a sound track."""
+
+
+def as_clip(video: Video) -> Clip:
+    return video if isinstance(video, Clip) else open_clip(video)
+
+
+def locate(
+    video: Video, *, method: str = DEFAULT_METHOD, progress: Progress = ignore, **settings: object
+) -> Location:
+    """Find what makes the sound. Further keywords are the method's settings."""
+    return _answer("locate", video, method, (), progress, settings)
+
+
+def measure_offset(
+    video: Video,
+    *,
+    method: str = DEFAULT_METHOD,
+    strokes: Sequence[Stroke] = (),
+    progress: Progress = ignore,
+    **settings: object,
+) -> Offset:
+    """Measure how late the sound is. Strokes say where to look; further keywords are the method's settings."""
+    answer = _answer("sync", video, method, strokes, progress, settings)
+    return replace(answer.offset, notes=answer.notes) if isinstance(answer, Location) else answer
+
+
+def track(
+    video: Video,
+    *,
+    method: str = DEFAULT_METHOD,
+    strokes: Sequence[Stroke] = (),
+    progress: Progress = ignore,
+    **settings: object,
+) -> Location:
+    """Follow each source. Strokes say where to look; further keywords are the method's settings."""
+    return _answer("track", video, method, strokes, progress, settings)
+
+
+def _answer(
+    task: Task,
+    video: Video,
+    name: str,
+    strokes: Sequence[Stroke],
+    progress: Progress,
+    values: dict[str, object],
+) -> Any:
+    method = find_method(task, name)
+    settings = method.settings(values)
+    clip = as_clip(video)
+    if method.longest_s is not None and clip.duration_s > method.longest_s:
+        raise LimitError(
+            f"{clip.name} is {clip.duration_s:.0f} s long and {name} takes at most {method.longest_s:.0f} s: "
+            "choose a shorter range."
+        )
+    hints = {"strokes": tuple(strokes)} if method.takes_strokes else {}
+    answer = method.run(clip, settings, progress, **hints)
+    return replace(answer, notes=(*clip.notes, *answer.notes))

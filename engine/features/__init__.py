@@ -1,0 +1,1 @@
+"""What methods measure in a clip: flow, moving points and audio features."""

@@ -1,0 +1,1 @@
+"""The default method: a small timing test at each of many places, each checked against chance."""

@@ -1,0 +1,87 @@
+"""The answer to "what makes the sound, and when?"."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from engine.results.maps import MapSequence, nearest_index
+from engine.results.offset import Offset
+
+INSIDE = 128  # a soft mask's level from which a pixel belongs to the object
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """One object, followed through the clip.
+
+    Attributes
+    ----------
+    id : 1, 2, … with the main source first.
+    masks : how surely each pixel belongs to the object; 128 or more is inside.
+    boxes : (T, 4) x0, y0, x1, y1 at `times_s`; NaN while the object is out of the picture.
+    activity : (T,) how surely it is sounding, from 0 to 1.
+    spans_s : (start, end) of each span in which it sounds.
+    """
+
+    id: int
+    name: str
+    masks: MapSequence = field(repr=False)
+    boxes: np.ndarray = field(repr=False)
+    activity: np.ndarray = field(repr=False)
+    spans_s: tuple[tuple[float, float], ...]
+
+    def __post_init__(self) -> None:
+        if self.boxes.shape != (len(self.masks), 4) or self.activity.shape != (len(self.masks),):
+            raise ValueError("a source needs one box and one activity for each mask")
+
+    @property
+    def times_s(self) -> np.ndarray:
+        return self.masks.times_s
+
+    def box_at(self, time_s: float) -> tuple[float, float, float, float] | None:
+        """The box nearest in time, or None if the object is out of the picture."""
+        x0, y0, x1, y1 = self.boxes[nearest_index(self.times_s, time_s)].tolist()
+        return None if np.isnan(x0) else (x0, y0, x1, y1)
+
+    def mask_at(self, time_s: float, size_px: tuple[int, int] | None = None) -> np.ndarray:
+        """The boolean mask nearest in time, at a (width, height) or at the size it was found at."""
+        soft = self.masks.at(time_s)
+        return (soft if size_px is None else cv2.resize(soft, size_px)) >= INSIDE
+
+    def sounds_at(self, time_s: float) -> bool:
+        return any(start_s <= time_s < end_s for start_s, end_s in self.spans_s)
+
+
+@dataclass(frozen=True, eq=False)
+class Location:
+    """What `locate`, `track` and `correct` return, whichever method they use.
+
+    Attributes
+    ----------
+    heat : where the sound comes from over time: the best guess, even when nothing is found.
+    sources : the objects that make the sound; empty if nothing visible does.
+    guess : the likeliest object when there is no source, if any stands out.
+    offset : the offset at which sound and picture matched, from methods that look for one.
+    internals : the method's own intermediate arrays, for "how it works".
+    notes : what the user should know, such as that the file was cut short.
+    """
+
+    method: str
+    heat: MapSequence
+    sources: tuple[Source, ...] = ()
+    guess: Source | None = None
+    offset: Offset | None = None
+    internals: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+    notes: tuple[str, ...] = ()
+
+    @property
+    def found(self) -> bool:
+        """Whether something visible makes the sound."""
+        return bool(self.sources)
+
+    @property
+    def offset_ms(self) -> float | None:
+        return None if self.offset is None else self.offset.offset_ms

@@ -1,0 +1,46 @@
+"""The answer to "is the sound in sync?"."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class OffsetPiece:
+    """A span of the picture over which the offset is constant or drifts steadily."""
+
+    start_s: float
+    end_s: float
+    start_offset_ms: float
+    end_offset_ms: float
+
+
+@dataclass(frozen=True, eq=False)
+class Offset:
+    """How much later than the picture the sound comes: positive is late, negative is early.
+
+    Attributes
+    ----------
+    offset_ms : the best guess, or None if there is none.
+    confident : the guess beats chance, and no other offset fits nearly as well.
+    interval_ms : the offsets that fit about as well as the guess.
+    rivals_ms : other offsets that a rhythm fits.
+    pieces : the offset over time; more than one piece means jumps.
+    lags_ms, curve, chance : the method's score at each offset tried, and the score that luck reaches.
+    window_times_s, window_offsets_ms : the offset of each short window that has a clear one.
+    """
+
+    method: str
+    offset_ms: float | None
+    confident: bool
+    interval_ms: tuple[float, float] | None = None
+    rivals_ms: tuple[float, ...] = ()
+    pieces: tuple[OffsetPiece, ...] = ()
+    lags_ms: np.ndarray = field(default_factory=lambda: np.zeros(0), repr=False)
+    curve: np.ndarray = field(default_factory=lambda: np.zeros(0), repr=False)
+    chance: float | None = None
+    window_times_s: np.ndarray = field(default_factory=lambda: np.zeros(0), repr=False)
+    window_offsets_ms: np.ndarray = field(default_factory=lambda: np.zeros(0), repr=False)
+    notes: tuple[str, ...] = ()
