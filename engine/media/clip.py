@@ -82,6 +82,15 @@ class Clip:
         sound = np.concatenate(blocks)[first : first + count]
         yield np.pad(sound, (0, count - len(sound)))
 
+    def stereo_blocks(self, rate_hz: int = 48_000) -> Iterator[np.ndarray]:
+        return (np.stack([block, block]) for block in self.sound_blocks(rate_hz))
+
+    def frame_at(self, time_s: float, size_px: tuple[int, int] | None = None) -> np.ndarray:
+        for frame_s, pixels in self.frames(size_px):  # noqa: B007
+            if frame_s >= time_s - 0.5 / self.fps:
+                break
+        return pixels
+
     def sound(self, rate_hz: int = 16_000) -> np.ndarray:
         return np.concatenate(list(self.sound_blocks(rate_hz)))
 

@@ -1,0 +1,41 @@
+"""Small videos that a browser plays."""
+
+from __future__ import annotations
+
+import math
+import os
+from pathlib import Path
+
+from engine.export.frames import write_with_sound
+from engine.media import Clip
+from engine.media.encode import PREVIEW
+from engine.progress import Progress, ignore
+from engine.render.overlay import OverlayStyle, draw_overlay
+from engine.results import Location
+
+PREVIEW_PIXELS = 854 * 480
+FASTEST_FPS = 61
+
+
+def write_preview(
+    clip: Clip,
+    path: str | os.PathLike[str],
+    location: Location | None = None,
+    style: OverlayStyle = OverlayStyle(),  # noqa: B008 (it is frozen)
+    *,
+    pixels: int = PREVIEW_PIXELS,
+    progress: Progress = ignore,
+) -> Path:
+    """Write the clip as an MP4 of at most `pixels`, with its sound and, if given, a result drawn on it.
+
+    The video's zero is the clip's `start_s`.
+    """
+    size_px = clip.size_for(min(pixels, clip.width * clip.height))
+    if clip.fps <= FASTEST_FPS:
+        frames = clip.frames(size_px)
+    else:
+        rate_hz = clip.fps / math.ceil(clip.fps / FASTEST_FPS)
+        frames = ((clip.start_s + k / rate_hz, f) for k, f in enumerate(clip.even_frames(rate_hz, size_px)))
+    if location is not None:
+        frames = ((time_s, draw_overlay(frame, time_s, location, style)) for time_s, frame in frames)
+    return write_with_sound(path, clip, frames, PREVIEW, progress)

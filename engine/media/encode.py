@@ -1,0 +1,174 @@
+"""Write a video from streamed frames and sound."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import cast
+
+import av
+import numpy as np
+from av.container import OutputContainer
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
+
+from engine.errors import MediaError
+from engine.files import whole_or_nothing
+
+SOUND_RATE_HZ = 48_000
+TIME_BASE = Fraction(1, 120_000)  # holds the frame times of 23.976, 25, 29.97 and 60 fps exactly
+BT709 = 1  # FFmpeg's code for the matrix, the primaries and the transfer curve alike
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """A container and its codecs, by FFmpeg's names."""
+
+    container: str
+    codec: str
+    pixel_format: str
+    options: Mapping[str, str]
+    sound_codec: str = "aac"
+
+
+PREVIEW = Encoding("mp4", "libx264", "yuv420p", {"preset": "ultrafast", "crf": "25", "g": "30"})
+"""Quick to write and to seek in. Every browser plays it."""
+FINE = Encoding("mp4", "libx264", "yuv420p", {"preset": "veryfast", "crf": "17"})
+"""Looks like its source. Every browser plays it."""
+LOSSLESS_GREY = Encoding("matroska", "ffv1", "gray", {"level": "3"}, "flac")
+WITH_ALPHA = Encoding(
+    "mov", "prores_ks", "yuva444p10le", {"profile": "4444", "qscale": "4", "vendor": "apl0"}, "pcm_s16le"
+)
+
+
+@contextmanager
+def writing(target: Path, container: str, options: Mapping[str, str] = {}) -> Iterator[OutputContainer]:
+    """An output file that appears at `target` only if the block succeeds."""
+    try:
+        with (
+            whole_or_nothing(target) as draft,
+            # An absolute path, so that FFmpeg cannot take the start of a name for a protocol.
+            av.open(str(draft.absolute()), "w", container, container_options=dict(options)) as file,
+        ):
+            yield file
+    except (av.FFmpegError, OSError) as error:
+        raise MediaError(f"{target.name} could not be written: {str(error.strerror).lower()}.") from error
+
+
+def write_video(
+    path: str | os.PathLike[str],
+    frames: Iterable[tuple[float, np.ndarray]],
+    sound: Iterable[np.ndarray] = (),
+    *,
+    fps: float,
+    sound_rate_hz: int = SOUND_RATE_HZ,
+    start_s: float = 0.0,
+    encoding: Encoding = PREVIEW,
+) -> Path:
+    """Write frames and sound as they come. The file appears whole or not at all.
+
+    Parameters
+    ----------
+    frames : (time in seconds, uint8 image) in ascending time: H×W grey, H×W×3 RGB or H×W×4 RGBA.
+        For H.264, an odd last row or column is repeated, as browsers need even sizes.
+    sound : float32 blocks, (N,) or (channels, N), that run without a gap from `start_s`.
+    fps : the nominal frame rate; it sets how long the last frame is shown.
+    start_s : the time that becomes zero in the file.
+    """
+    frames, blocks = iter(frames), (np.atleast_2d(block) for block in sound if block.size)
+    first_frame, first_block = next(frames, None), next(blocks, None)
+    if first_frame is None:
+        raise MediaError(f"{Path(path).name} could not be written: there is no frame in the range.")
+    options = {"movflags": "+faststart"} if encoding.container == "mp4" else {}
+    with writing(Path(path), encoding.container, options) as file:
+        picture = _PictureWriter(file, encoding, fps, first_frame[1].shape)
+        track = None
+        if first_block is not None:
+            track = _SoundWriter(file, encoding, sound_rate_hz, first_block, blocks)
+        for time_s, image in itertools.chain([first_frame], frames):
+            picture.write(time_s - start_s, image)
+            if track:
+                track.write_until(time_s - start_s)
+        picture.finish()
+        if track:
+            track.finish()
+    return Path(path)
+
+
+class _PictureWriter:
+    def __init__(self, file: OutputContainer, encoding: Encoding, fps: float, shape: tuple[int, ...]) -> None:
+        self.file, self.encoding = file, encoding
+        self.padding = (shape[0] % 2, shape[1] % 2) if encoding.pixel_format == "yuv420p" else (0, 0)
+        rate = Fraction(fps).limit_denominator(1001)
+        stream = file.add_stream(encoding.codec, rate, dict(encoding.options), time_base=TIME_BASE)
+        self.stream = cast(av.VideoStream, stream)
+        self.stream.height, self.stream.width = shape[0] + self.padding[0], shape[1] + self.padding[1]
+        self.stream.pix_fmt = encoding.pixel_format
+        self.stream.thread_type = "AUTO"  # type: ignore[assignment]
+        self.stream.color_range = ColorRange.JPEG if encoding.pixel_format == "gray" else ColorRange.MPEG
+        self.stream.colorspace = self.stream.color_primaries = self.stream.color_trc = BT709
+        self.converter = VideoReformatter()
+        self.frame_ticks = round(1 / (fps * TIME_BASE))
+        self.last_pts = -1
+
+    def write(self, time_s: float, image: np.ndarray) -> None:
+        if any(self.padding):
+            sides = [(0, extra) for extra in self.padding] + [(0, 0)] * (image.ndim - 2)
+            image = np.pad(image, sides, "edge")
+        layout = "gray" if image.ndim == 2 else ("rgb24", "rgba")[image.shape[2] - 3]
+        frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), layout)
+        if layout != self.encoding.pixel_format:
+            frame = self.converter.reformat(
+                frame,
+                format=self.encoding.pixel_format,
+                dst_colorspace=Colorspace.ITU709,
+                dst_color_range=ColorRange.MPEG,
+                threads=1,
+            )
+        frame.pts = self.last_pts = max(round(time_s / TIME_BASE), self.last_pts + 1)
+        frame.time_base = TIME_BASE
+        self._mux(self.stream.encode(frame))
+
+    def finish(self) -> None:
+        self._mux(self.stream.encode(None))
+
+    def _mux(self, packets: list[av.Packet]) -> None:
+        for packet in packets:
+            packet.duration = self.frame_ticks
+            self.file.mux(packet)
+
+
+class _SoundWriter:
+    def __init__(
+        self,
+        file: OutputContainer,
+        encoding: Encoding,
+        rate_hz: int,
+        first: np.ndarray,
+        rest: Iterator[np.ndarray],
+    ) -> None:
+        self.file, self.rate_hz, self.count = file, rate_hz, 0
+        self.blocks = itertools.chain([first], rest)
+        self.layout = f"{len(first)}c"  # FFmpeg's usual layout for that many channels
+        stream = file.add_stream(encoding.sound_codec, rate_hz, layout=self.layout)
+        self.stream = cast(av.AudioStream, stream)
+        if encoding.sound_codec == "aac":
+            self.stream.bit_rate = min(96_000, 4 * rate_hz) * len(first)
+            self.stream.codec_context.options = {"aac_coder": "fast"}
+
+    def write_until(self, time_s: float) -> None:
+        """Keep level with the picture, so that the muxer has little to hold back."""
+        while self.count <= time_s * self.rate_hz and (block := next(self.blocks, None)) is not None:
+            frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(block, np.float32), "fltp", self.layout)
+            frame.sample_rate, frame.pts = self.rate_hz, self.count
+            frame.time_base = Fraction(1, self.rate_hz)
+            self.file.mux(self.stream.encode(frame))
+            self.count += frame.samples
+
+    def finish(self) -> None:
+        self.write_until(np.inf)
+        self.file.mux(self.stream.encode(None))

@@ -1,0 +1,1 @@
+"""Overlays and charts, for the pages, the command line and reports alike."""
