@@ -13,6 +13,10 @@ class InputError(SoundsightError):
     """A setting, or a file other than the video, is not usable."""
 
 
+class OutputError(SoundsightError):
+    """A result cannot be written."""
+
+
 class LimitError(SoundsightError):
     """The input is past a stated limit."""
 
@@ -23,3 +27,12 @@ class AnalysisError(SoundsightError):
 
 class Cancelled(SoundsightError):
     """Raised by a progress callback to stop the work."""
+
+
+def explain(error: Exception) -> str:
+    """One sentence for any failure, where a batch or a server has to go on after it."""
+    if isinstance(error, SoundsightError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "The work ran out of memory: choose a shorter range."
+    return f"soundsight failed unexpectedly ({type(error).__name__}: {error})."

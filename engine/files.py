@@ -2,17 +2,62 @@
 
 from __future__ import annotations
 
+import json
+import math
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from engine.errors import OutputError
+
+UNFINISHED = ".unfinished-"
+
 
 @contextmanager
 def whole_or_nothing(target: Path) -> Iterator[Path]:
-    """A path to write a file or folder at; it becomes `target` only if the block succeeds."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=target.parent) as folder:
-        draft = Path(folder) / target.name
-        yield draft
-        draft.replace(target)
+    """A path to write a file or folder at; it becomes `target` only if the block succeeds.
+
+    An earlier `target` is replaced. Raises `OutputError` if the system refuses, as on a full disk.
+    """
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=UNFINISHED, dir=target.parent) as folder:
+            draft = Path(folder) / target.name
+            yield draft
+            if draft.is_dir() and target.is_dir():  # a rename cannot replace a folder that has files
+                target.rename(Path(tempfile.mkdtemp(dir=folder)) / target.name)
+            draft.replace(target)
+    except OSError as error:
+        raise OutputError(f"{target.name} cannot be written: {cause_of(error)}.") from error
+
+
+def cause_of(error: OSError) -> str:
+    """The system's reason, to end a sentence with. It names no path."""
+    return (error.strerror or "the system refused").lower()
+
+
+def to_json(value: object) -> str:
+    """Strict JSON on one line. Arrays become lists, and NaN becomes null."""
+    return json.dumps(_plain(value), allow_nan=False)
+
+
+def write_json(target: Path, value: object) -> None:
+    with whole_or_nothing(target) as draft:
+        draft.write_text(to_json(value) + "\n", "utf-8")
+
+
+def _plain(value: object) -> object:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    match value:
+        case dict():
+            return {key: _plain(item) for key, item in value.items()}
+        case list() | tuple():
+            return [_plain(item) for item in value]
+        case float():
+            return value if math.isfinite(value) else None
+        case os.PathLike():
+            return os.fspath(value)
+    return value

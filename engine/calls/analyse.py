@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from engine.errors import LimitError
+from engine.errors import InputError, LimitError
 from engine.media import Clip, open_clip
 from engine.methods.registry import DEFAULT_METHOD, Task, find_method
 from engine.progress import Progress, ignore
 from engine.results import Location, Offset
+from engine.storage.cache import cached
 from engine.strokes import Stroke
 
 Video: TypeAlias = str | os.PathLike[str] | Clip
@@ -37,7 +38,7 @@ def measure_offset(
     progress: Progress = ignore,
     **settings: object,
 ) -> Offset:
-    """Measure how late the sound is. Strokes say where to look; further keywords are the method's settings."""
+    """Measure how late the sound is. Strokes say where to look; further keywords are settings."""
     answer = _answer("sync", video, method, strokes, progress, settings)
     return replace(answer.offset, notes=answer.notes) if isinstance(answer, Location) else answer
 
@@ -50,7 +51,7 @@ def track(
     progress: Progress = ignore,
     **settings: object,
 ) -> Location:
-    """Follow each source. Strokes say where to look; further keywords are the method's settings."""
+    """Follow each source. Strokes say where to look; further keywords are settings."""
     return _answer("track", video, method, strokes, progress, settings)
 
 
@@ -64,6 +65,10 @@ def _answer(
 ) -> Any:
     method = find_method(task, name)
     settings = method.settings(values)
+    if strokes and not method.takes_strokes:
+        raise InputError(
+            f"{name} cannot be told where to look: leave out the strokes, or use {DEFAULT_METHOD}."
+        )
     clip = as_clip(video)
     if method.longest_s is not None and clip.duration_s > method.longest_s:
         raise LimitError(
@@ -71,5 +76,10 @@ def _answer(
             "choose a shorter range."
         )
     hints = {"strokes": tuple(strokes)} if method.takes_strokes else {}
-    answer = method.run(clip, settings, progress, **hints)
-    return replace(answer, notes=(*clip.notes, *answer.notes))
+
+    def compute() -> Any:
+        answer = method.run(clip, settings, progress, **hints)
+        return replace(answer, notes=tuple(dict.fromkeys((*clip.notes, *answer.notes))))
+
+    question = [method.entry, settings.model_dump(mode="json"), [stroke.model_dump() for stroke in strokes]]
+    return cached(clip, question, compute)

@@ -1,0 +1,95 @@
+"""The files that describe a result: heat.npz, result.json, sync.json and track.json."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import numpy as np
+
+from engine.files import whole_or_nothing
+from engine.media import Clip
+from engine.results import Location, MapSequence, Offset, Source
+
+
+def write_heat(target: Path, heat: MapSequence) -> None:
+    """What `np.savez_compressed(times=…, heat=…)` writes, but one map at a time."""
+    header = {"descr": "|u1", "fortran_order": False, "shape": (len(heat), heat.height, heat.width)}
+    with whole_or_nothing(target) as draft, ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        with archive.open("times.npy", "w") as member:
+            np.save(member, heat.times_s)
+        with archive.open("heat.npy", "w", force_zip64=True) as member:
+            np.lib.format.write_array_header_1_0(member, header)
+            member.writelines(image.tobytes() for image in heat)
+
+
+def location_fields(clip: Clip, location: Location) -> dict[str, Any]:
+    return {
+        "found": location.found,
+        "sources": [_source_fields(source) for source in location.sources],
+        "offset_ms": location.offset_ms,
+        **_context(clip, location),
+    }
+
+
+def offset_fields(clip: Clip, offset: Offset) -> dict[str, Any]:
+    return {
+        "offset_ms": offset.offset_ms,
+        "confident": bool(offset.confident),
+        "interval_ms": offset.interval_ms,
+        "rivals_ms": offset.rivals_ms,
+        "pieces": [asdict(piece) for piece in offset.pieces],
+        **_context(clip, offset),
+    }
+
+
+def track_fields(clip: Clip, location: Location) -> dict[str, Any]:
+    """`times` and `boxes` are the main source's; with no source, the best guess's, if there is one."""
+    main = location.sources[0] if location.found else location.guess
+    times_s = location.heat.times_s
+    return {
+        **location_fields(clip, location),
+        **(_path_of(main) if main else {"times": times_s.round(4), "boxes": [None] * len(times_s)}),
+        "sources": [_source_fields(source) | _path_of(source) for source in location.sources],
+    }
+
+
+def location_lines(location: Location) -> list[str]:
+    if not location.found:
+        return ["Nothing visible makes this sound."]
+    lines = [f"{len(location.sources)} sources." if len(location.sources) > 1 else "1 source."]
+    for source in location.sources:
+        sounding_s = sum(end_s - start_s for start_s, end_s in source.spans_s)
+        box = _typical_box(source)
+        place = (
+            ""
+            if box is None
+            else f", {(box[0] + box[2]) / 2:.0%} across and {(box[1] + box[3]) / 2:.0%} down"
+        )
+        lines.append(f"{source.name} sounds for {sounding_s:.1f} s{place}.")
+    return lines
+
+
+def _context(clip: Clip, result: Location | Offset) -> dict[str, Any]:
+    return {"method": result.method, "start_s": clip.start_s, "end_s": clip.end_s, "notes": result.notes}
+
+
+def _source_fields(source: Source) -> dict[str, Any]:
+    spans_s = np.round(source.spans_s, 3)
+    return {"id": source.id, "name": source.name, "box": _typical_box(source), "spans_s": spans_s}
+
+
+def _typical_box(source: Source) -> np.ndarray | None:
+    seen = source.boxes[~np.isnan(source.boxes).any(axis=1)].astype(float)
+    return np.median(seen, axis=0).round(4) if len(seen) else None
+
+
+def _path_of(source: Source) -> dict[str, Any]:
+    boxes = [None if np.isnan(box).any() else box for box in source.boxes.astype(float).round(4)]
+    return {
+        "times": source.times_s.round(4),
+        "boxes": boxes,
+        "activity": source.activity.astype(float).round(3),
+    }

@@ -1,0 +1,36 @@
+"""The list of verbs, and how the program ends."""
+
+import signal
+import sys
+
+import typer
+
+from engine.cli import locate, sync, track
+from engine.cli.options import spread
+from engine.cli.terminal import complain
+from engine.errors import SoundsightError
+
+VERBS = (locate.locate, sync.sync, track.track)
+
+program = typer.Typer(
+    help="See which object in a video makes the sound, when, and whether sound and picture are in sync.",
+    epilog="Try `soundsight demo`, or `soundsight VERB --help`.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,  # rich's help takes longer to import than NumPy
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for verb in VERBS:
+    program.command()(spread(verb))
+
+
+def main() -> None:
+    """Exit with 0 if all went well, 1 if a file failed, 2 on wrong usage and 130 when interrupted."""
+    # Unwinding, as Ctrl+C does, removes unfinished outputs.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    try:
+        program(prog_name="soundsight")
+    except SoundsightError as error:
+        complain(str(error))
+        sys.exit(1)

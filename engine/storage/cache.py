@@ -1,0 +1,127 @@
+"""Results kept on disk by content and question, so that a second question about a clip is nearly free."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+from zipfile import ZipFile
+
+import cv2
+import numpy as np
+from platformdirs import user_cache_path
+
+from engine.errors import InputError, OutputError
+from engine.files import to_json, whole_or_nothing
+from engine.media import Clip
+from engine.results import Location, Offset
+from engine.storage.codec import DAMAGE, read_value, write_value
+
+Result = TypeVar("Result", bound=Location | Offset)
+
+DEFAULT_SIZE_MB = 2000
+_SUFFIX = ".result"
+
+
+@dataclass(frozen=True)
+class _Entry:
+    clip_name: str
+    result: Location | Offset
+
+
+@dataclass(frozen=True)
+class Cache:
+    """A folder of results. The least recently used go when it passes `size_mb`; at 0 nothing is kept.
+
+    `borrowed` are further folders to read results from, which are never written to.
+    """
+
+    folder: Path
+    size_mb: float = DEFAULT_SIZE_MB
+    borrowed: tuple[Path, ...] = ()
+
+    @classmethod
+    def of_user(cls) -> Cache:
+        """The cache that SOUNDSIGHT_CACHE_DIR and SOUNDSIGHT_CACHE_MB describe."""
+        folder = os.environ.get("SOUNDSIGHT_CACHE_DIR") or user_cache_path("soundsight") / "results"
+        size_mb = os.environ.get("SOUNDSIGHT_CACHE_MB") or DEFAULT_SIZE_MB
+        try:
+            return cls(Path(folder), float(size_mb))
+        except ValueError:
+            raise InputError(f"SOUNDSIGHT_CACHE_MB must be a number, not {size_mb!r}.") from None
+
+    def find(self, key: str) -> _Entry | None:
+        for folder in (self.folder, *self.borrowed):
+            with suppress(*DAMAGE), ZipFile(folder / (key + _SUFFIX)) as archive:
+                entry = read_value(archive, _Entry)
+                with suppress(OSError):
+                    os.utime(self.folder / (key + _SUFFIX))
+                return entry
+        return None
+
+    def keep(self, key: str, entry: _Entry) -> None:
+        # A read-only or full disk costs the next question its speed, but must not cost this one its answer.
+        with suppress(OutputError, OSError):
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with whole_or_nothing(self.folder / (key + _SUFFIX)) as draft, ZipFile(draft, "w") as archive:
+                write_value(archive, entry)
+            self._trim()
+
+    def _trim(self) -> None:
+        files = {path: path.stat() for path in self.folder.glob("*" + _SUFFIX)}
+        excess = sum(stat.st_size for stat in files.values()) - self.size_mb * 1e6
+        for path in sorted(files, key=lambda path: files[path].st_mtime_ns):
+            if excess <= 0:
+                break
+            path.unlink(missing_ok=True)
+            excess -= files[path].st_size
+
+
+NO_CACHE = Cache(Path(), size_mb=0)
+_chosen: ContextVar[Cache | None] = ContextVar("cache", default=None)
+
+
+@contextmanager
+def use_cache(chosen: Cache) -> Iterator[None]:
+    """Within the block, this thread's calls use `chosen` in place of the user's cache."""
+    token = _chosen.set(chosen)
+    try:
+        yield
+    finally:
+        _chosen.reset(token)
+
+
+def cached(clip: Clip, question: object, compute: Callable[[], Result]) -> Result:
+    """The kept answer to `question` (any JSON value) about this clip; else `compute()`, which is kept."""
+    store = _chosen.get() or Cache.of_user()
+    if store.size_mb <= 0:
+        return compute()
+    about = [
+        clip.fingerprint,
+        float(clip.start_s),
+        float(clip.end_s),
+        clip.sound_track,
+        float(clip.sound_delay_s),
+    ]
+    key = hashlib.sha256(to_json([code_version(), about, question]).encode()).hexdigest()
+    entry: Any = store.find(key)
+    if entry and (entry.clip_name == clip.name or not entry.result.notes):  # notes may name the file
+        return entry.result
+    result = compute()
+    store.keep(key, _Entry(clip.name, result))
+    return result
+
+
+@cache
+def code_version() -> str:
+    """Changes whenever the engine's source or its numerical libraries do, so that no result is ever stale."""
+    digest = hashlib.sha256(f"{np.__version__} {cv2.__version__}".encode())
+    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
