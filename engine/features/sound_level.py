@@ -1,0 +1,30 @@
+"""How loud the sound is over time."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from engine.media import Clip
+
+SOUND_RATE_HZ = 16_000
+LEVEL_RATE_HZ = 25
+
+
+def frame_energy(clip: Clip, rate_hz: float, count: int) -> np.ndarray:
+    """(count,) the sound's mean square from each of `clip.start_s + k / rate_hz` to the next."""
+    energy, done = np.zeros(count + 1), 0
+    for block in clip.sound_blocks(SOUND_RATE_HZ):
+        frames = ((done + np.arange(len(block))) * (rate_hz / SOUND_RATE_HZ)).astype(int)
+        np.add.at(energy, np.minimum(frames, count), np.square(block, dtype=float))
+        done += len(block)
+    return energy[:count] * (rate_hz / SOUND_RATE_HZ)
+
+
+def loudness_internals(clip: Clip) -> dict[str, np.ndarray]:
+    """The timeline's two entries in `Location.internals`: times, and the sound's level from 0 to 1."""
+    count = max(1, int(clip.duration_s * LEVEL_RATE_HZ))
+    level = np.sqrt(frame_energy(clip, LEVEL_RATE_HZ, count))
+    return {
+        "loudness_times_s": clip.start_s + (np.arange(count) + 0.5) / LEVEL_RATE_HZ,
+        "loudness": (level / (level.max() or 1)).astype(np.float32),
+    }

@@ -1,0 +1,174 @@
+"""Charts of results and scores."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import plotly.graph_objects as go
+
+from engine.render.chart_style import FAINT, GREY, blank_chart, plain, series_line, thinned, tint
+from engine.render.palette import source_colour
+from engine.results import Location, Offset, Source
+
+if TYPE_CHECKING:
+    from engine.evaluation import Scores
+
+LANE_FILL = 0.85
+UNNOTICED_MS = (-45, 125)  # ITU-R BT.1359
+OFFSET_TITLE = "Offset (ms): sound early ← 0 → sound late"
+
+
+def timeline(location: Location, *, marks_s: Sequence[float] = ()) -> go.Figure:
+    """The sound's level above one lane for each source, shaded where it sounds. `marks_s` are flagged.
+
+    Every point's x is a time in seconds on the file's own clock, so a click can seek to it.
+    """
+    lanes = len(location.sources) + 1
+    figure = blank_chart("Time (s)", height=80 + 56 * lanes)
+    if "loudness" in location.internals:
+        times_s, level = location.internals["loudness_times_s"], location.internals["loudness"]
+        _lane(figure, times_s, level / (level.max() or 1), lanes - 1, "Sound", GREY, FAINT)
+    for floor, source in zip(range(lanes - 2, -1, -1), location.sources, strict=True):
+        _spans(figure, source, floor)
+        colours = source_colour(source.id), tint(source.id, 0.45)
+        _lane(figure, source.times_s, source.activity, floor, plain(source.name), *colours)
+    if len(marks_s):
+        marker = {"symbol": "triangle-down", "size": 12, "color": source_colour(7)}
+        figure.add_scatter(
+            x=list(marks_s), y=[lanes] * len(marks_s), mode="markers", marker=marker, name="Corrected"
+        )
+        figure.data[-1].update(hovertemplate="%{x:.2f} s", cliponaxis=False)
+    names = ["Sound", *(plain(_shortened(source.name)) for source in location.sources)]
+    figure.update_yaxes(
+        tickvals=np.arange(lanes)[::-1] + LANE_FILL / 2, ticktext=names, range=[0, lanes], showgrid=False
+    )
+    figure.update_yaxes(fixedrange=True)
+    figure.update_xaxes(range=location.heat.times_s[[0, -1]].tolist())
+    return figure.update_layout(showlegend=False, margin_t=12)
+
+
+def offset_curve(offset: Offset) -> go.Figure:
+    """The method's score at each offset, with what chance reaches, the best guess and its rivals."""
+    figure = blank_chart(OFFSET_TITLE, "Match of sound and picture")
+    if not len(offset.lags_ms):
+        return figure
+    hover = "%{x:+.0f} ms: %{y:.2f}<extra></extra>"
+    figure.add_scatter(
+        x=offset.lags_ms, y=offset.curve, mode="lines", line=series_line(1) | {"dash": "solid"}, name="Match"
+    )
+    if offset.chance is not None:
+        line = {"color": GREY, "dash": "dash", "width": 1.5}
+        figure.add_scatter(
+            x=offset.lags_ms[[0, -1]], y=[offset.chance] * 2, mode="lines", line=line, name="Chance"
+        )
+    if offset.interval_ms is not None:
+        figure.add_vrect(*offset.interval_ms, fillcolor=tint(1, 0.25), line_width=0, layer="below")
+    best_ms = () if offset.offset_ms is None else (offset.offset_ms,)
+    for name, at_ms, symbol in (
+        ("Best guess", best_ms, "circle"),
+        ("Also fits", offset.rivals_ms, "diamond-open"),
+    ):
+        if len(at_ms):
+            marker = {"symbol": symbol, "size": 11, "color": source_colour(1)}
+            heights = np.interp(at_ms, offset.lags_ms, offset.curve)
+            figure.add_scatter(x=at_ms, y=heights, mode="markers", marker=marker, name=name)
+    return figure.update_traces(hovertemplate=hover).update_xaxes(zeroline=True, zerolinecolor=GREY)
+
+
+def offset_over_time(offset: Offset) -> go.Figure:
+    """Each short window's offset and the line fitted to them, over the band that viewers do not notice."""
+    figure = blank_chart("Time (s)", "Sound late by (ms)")
+    times_s = [time_s for piece in offset.pieces for time_s in (piece.start_s, piece.end_s, None)]
+    offsets_ms = [ms for piece in offset.pieces for ms in (piece.start_offset_ms, piece.end_offset_ms, None)]
+    known_s = [*offset.window_times_s, *(time_s for time_s in times_s if time_s is not None)]
+    if known_s:
+        (early_ms, late_ms), first_s, last_s = UNNOTICED_MS, min(known_s), max(known_s)
+        figure.add_scatter(
+            x=[first_s, last_s, last_s, first_s],
+            y=[early_ms, early_ms, late_ms, late_ms],
+            mode="none",
+            fill="toself",
+            fillcolor=FAINT,
+            hoverinfo="skip",
+            name="Not noticed",
+        )
+    hover = "%{x:.1f} s: %{y:+.0f} ms<extra></extra>"
+    if len(offset.window_times_s):
+        marker = {"color": source_colour(2), "size": 7}
+        x, y = offset.window_times_s, offset.window_offsets_ms
+        figure.add_scatter(x=x, y=y, mode="markers", marker=marker, name="Short windows", hovertemplate=hover)
+    if offset.pieces:
+        line = series_line(0)
+        figure.add_scatter(
+            x=times_s, y=offsets_ms, mode="lines", line=line, name="Offset", hovertemplate=hover
+        )
+    return figure
+
+
+def precision_recall(scores: Mapping[str, Scores]) -> go.Figure:
+    """One curve of precision against recall for each label."""
+    figure = _unit_chart("Recall", "Precision")
+    for index, (label, each) in enumerate(scores.items()):
+        marking = each.recall > 0
+        figure.add_scatter(
+            x=each.recall[marking],
+            y=each.precision[marking],
+            customdata=each.thresholds[marking],
+            hovertemplate="threshold %{customdata:.2f}<br>precision %{y:.2f}<br>recall %{x:.2f}",
+            mode="lines",
+            line=series_line(index),
+            name=plain(label),
+        )
+    return figure
+
+
+def hit_ratio(scores: Mapping[str, Scores]) -> go.Figure:
+    """One curve for each label: the share of frames in which over half of the marked pixels are right."""
+    figure = _unit_chart("Threshold", "Hit ratio")
+    for index, (label, each) in enumerate(scores.items()):
+        figure.add_scatter(
+            x=each.thresholds, y=each.hit_ratio, mode="lines", line=series_line(index), name=plain(label)
+        )
+    return figure.update_traces(hovertemplate="threshold %{x:.2f}<br>hit ratio %{y:.2f}")
+
+
+def _unit_chart(x_title: str, y_title: str) -> go.Figure:
+    figure = blank_chart(x_title, y_title, height=360).update_layout(showlegend=True)
+    return figure.update_xaxes(range=[0, 1.01]).update_yaxes(range=[-0.01, 1.02])
+
+
+def _lane(
+    figure: go.Figure, times_s: np.ndarray, levels: np.ndarray, floor: int, name: str, colour: str, fill: str
+) -> None:
+    times_s, levels = thinned(times_s, levels)
+    figure.add_scatter(x=times_s[[0, -1]], y=[floor] * 2, mode="lines", line_width=0, hoverinfo="skip")
+    figure.add_scatter(
+        x=times_s,
+        y=floor + LANE_FILL * levels,
+        # Streamlit reports a click only on a trace that has markers.
+        mode="lines+markers",
+        marker={"opacity": 0},
+        line={"color": colour, "width": 1.5},
+        fill="tonexty",
+        fillcolor=fill,
+        name=name,
+        hovertemplate="%{x:.2f} s",
+    )
+
+
+def _spans(figure: go.Figure, source: Source, floor: int) -> None:
+    top = floor + LANE_FILL
+    figure.add_scatter(
+        x=[time_s for start_s, end_s in source.spans_s for time_s in (start_s, end_s, end_s, start_s, None)],
+        y=[floor, floor, top, top, None] * len(source.spans_s),
+        mode="none",
+        fill="toself",
+        fillcolor=tint(source.id, 0.16),
+        hoverinfo="skip",
+    )
+
+
+def _shortened(name: str, longest: int = 18) -> str:
+    return name if len(name) <= longest else f"{name[: longest - 1]}…"

@@ -1,0 +1,174 @@
+"""How it works: each method's intermediate results, shown as its paper's figures show them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import plotly.graph_objects as go
+
+from engine.render.chart_style import GREY, blank_chart, series_line, thinned
+from engine.render.charts import offset_curve
+from engine.render.palette import source_colour
+from engine.results import Location
+
+PICTURE_WIDTH_PX = 480
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """A titled chart or (H, W, 3) uint8 picture."""
+
+    title: str
+    caption: str
+    figure: go.Figure | None = None
+    picture: np.ndarray | None = None
+
+
+def how_it_works(location: Location) -> list[Panel]:
+    """The panels that explain a result, in the order of the method's steps."""
+    marker, panels = _METHODS.get(location.method, ("", None))
+    return list(panels(location)) if panels and marker in location.internals else []
+
+
+def _synchrony(location: Location) -> Iterator[Panel]:
+    inside = location.internals
+    caption = "Brighter places move more in time with the sound than chance allows."
+    yield Panel("Evidence", caption, picture=_glow(inside["picture"], inside["evidence"]))
+    if location.offset is not None and len(location.offset.lags_ms):
+        caption = (
+            "The evidence at each offset. A peak above chance means a visible source, and gives its offset."
+        )
+        yield Panel("Lag curve", caption, figure=offset_curve(location.offset))
+
+
+def _cca(location: Location) -> Iterator[Panel]:
+    inside = location.internals
+    at = f"at {float(inside['picture_time_s']):.2f} s"
+    for name in ("velocity", "acceleration"):
+        caption = f"The flow's {name} {at}: hue is its direction and brightness its size."
+        yield Panel(name.capitalize(), caption, picture=_enlarged(inside[name]))
+    caption = "QuickShift cuts each frame into regions of like colour and motion."
+    yield Panel("Regions", caption, picture=_bordered(inside["picture"], inside["regions"]))
+    caption = "K-means joins the regions of all frames into worms. The liveliest are numbered."
+    yield Panel("Worms", caption, picture=_worm_picture(inside["worms"], inside["series_worms"]))
+    names = [
+        f"{worm + 1} {'acc.' if accelerates else 'vel.'}"
+        for worm, accelerates in zip(inside["series_worms"], inside["series_accelerates"], strict=True)
+    ]
+    for pair, correlation in enumerate(inside["correlations"]):
+        which = ("First", "Second")[pair]
+        figure = blank_chart("Worm and series", "Weight", height=280)
+        figure.add_bar(x=names, y=inside["weights"][pair], marker_color=source_colour(pair + 1))
+        figure.add_hline(float(inside["weight_threshold"]), line={"color": GREY, "dash": "dash"})
+        caption = "The visual basis vector. A worm whose weight passes the line is part of the source."
+        yield Panel(f"{which} canonical weights", caption, figure=figure)
+        variates = {"Picture": inside["visual_variates"][pair], "Sound": inside["audio_variates"][pair]}
+        caption = f"The two mixes of features over time. Their correlation is {correlation:.2f}."
+        yield Panel(f"{which} canonical variates", caption, figure=_lines(location.heat.times_s, variates))
+
+
+def _sparse(location: Location) -> Iterator[Panel]:
+    inside = location.internals
+    start_s, end_s = inside["interval_s"]
+    caption = (
+        f"What changed from {start_s:.2f} s to {end_s:.2f} s. Its wavelet coefficients are the features."
+    )
+    yield Panel("Frame differences", caption, picture=_glow(inside["picture"], inside["difference"]))
+    caption = (
+        f"The {int(inside['coefficients'])} coefficients that reproduce the sound's energy then, as pixels."
+    )
+    yield Panel("Sparse solution", caption, picture=_glow(inside["picture"], np.abs(inside["solution"])))
+
+
+def _motion(location: Location) -> Iterator[Panel]:
+    inside = location.internals
+    caption = "The flow's mean size over the clip. The sound plays no part."
+    yield Panel("Speed", caption, picture=_glow(inside["picture"], inside["speed"]))
+
+
+def _appearance(location: Location) -> Iterator[Panel]:
+    inside = location.internals
+    pictures = {
+        "difference": (
+            "Frame difference",
+            "The mean change from frame to frame. Patches are gathered where it is high.",
+        ),
+        "deviation": ("Standard deviation", "How much each pixel varies over the clip."),
+    }
+    for name, (title, caption) in pictures.items():
+        yield Panel(title, caption, picture=_side_by_side(inside[name][None]))
+    caption = "The mean of the patches as gathered (left) and as aligned (right)."
+    means = np.stack([inside["mean_before"], inside["mean_after"]])
+    yield Panel("Before and after alignment", caption, picture=_side_by_side(means))
+    caption = "The patterns whose coefficients share the most information with the sound."
+    yield Panel("Audio-visual bases", caption, picture=_side_by_side(inside["dependent_bases"]))
+    caption = "The leading principal components of what is left."
+    yield Panel("Visual bases", caption, picture=_side_by_side(inside["independent_bases"]))
+    caption = "The first audio-visual coefficient of the patch and of the sound."
+    coefficients = {"Picture": inside["visual_coefficient"], "Sound": inside["audio_coefficient"]}
+    yield Panel("Coefficients", caption, figure=_lines(location.heat.times_s, coefficients))
+
+
+# For each method: an entry that its internals always have, and its panels.
+_METHODS: dict[str, tuple[str, Callable[[Location], Iterator[Panel]] | None]] = {
+    "synchrony": ("evidence", _synchrony),
+    "cca": ("worms", _cca),
+    "sparse": ("solution", _sparse),
+    "motion": ("speed", _motion),
+    "appearance": ("mean_after", _appearance),
+}
+
+
+def _lines(times_s: np.ndarray, series: Mapping[str, np.ndarray]) -> go.Figure:
+    figure = blank_chart("Time (s)", "Standard deviations", height=280)
+    for index, (name, values) in enumerate(series.items()):
+        x, y = thinned(times_s, (values - values.mean()) / (values.std() or 1))
+        line = series_line(index) | {"width": 1.5, "dash": "solid"}
+        figure.add_scatter(x=x, y=y, mode="lines", line=line, name=name)
+    return figure
+
+
+def _enlarged(image: np.ndarray, interpolation: int = cv2.INTER_LINEAR) -> np.ndarray:
+    height, width = image.shape[:2]
+    scale = max(1.0, PICTURE_WIDTH_PX / max(width, height))
+    return cv2.resize(image, (round(width * scale), round(height * scale)), interpolation=interpolation)
+
+
+def _levels(values: np.ndarray) -> np.ndarray:
+    return cv2.normalize(values.astype(np.float32), None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+
+
+def _glow(picture: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """A map in colour over the dimmed picture."""
+    picture = _enlarged(picture)
+    levels = cv2.resize(_levels(np.maximum(values, 0)), picture.shape[1::-1])
+    colours = cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO)[..., ::-1]
+    opacity = np.sqrt(levels / 255)[..., None]
+    return (0.55 * picture * (1 - opacity) + colours * opacity).astype(np.uint8)
+
+
+def _bordered(picture: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    picture, labels = _enlarged(picture), _enlarged(labels.astype(np.float32), cv2.INTER_NEAREST)
+    border = cv2.dilate(labels, np.ones((2, 2), np.uint8)) != cv2.erode(labels, np.ones((2, 2), np.uint8))
+    return np.where(border[..., None], picture // 2 + 127, picture)
+
+
+def _worm_picture(worms: np.ndarray, numbered: np.ndarray) -> np.ndarray:
+    worms = _enlarged(worms, cv2.INTER_NEAREST)
+    picture = cv2.applyColorMap(worms * np.uint8(97), cv2.COLORMAP_VIRIDIS)[..., ::-1].copy()
+    for worm in np.intersect1d(numbered, worms):
+        depth = cv2.distanceTransform(np.pad(worms == worm, 1).astype(np.uint8), cv2.DIST_L2, 3)
+        x, y = cv2.minMaxLoc(depth)[3]
+        for colour, thickness in (((0, 0, 0), 3), ((255, 255, 255), 1)):
+            font = cv2.FONT_HERSHEY_SIMPLEX
+            cv2.putText(picture, str(worm + 1), (x - 8, y + 5), font, 0.45, colour, thickness, cv2.LINE_AA)
+    return picture
+
+
+def _side_by_side(images: np.ndarray) -> np.ndarray:
+    """(N, H, W) maps in a row, each stretched from black to white."""
+    row = np.hstack([np.pad(_levels(image), ((0, 0), (1, 1)), constant_values=128) for image in images])
+    return cv2.cvtColor(_enlarged(row[:, 1:-1]), cv2.COLOR_GRAY2RGB)
