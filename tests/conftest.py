@@ -1,0 +1,36 @@
+"""Fixtures that every test can use."""
+
+import hashlib
+import os
+
+import pytest
+
+from engine.scenes import Scene
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """No test reads or fills the user's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SOUNDSIGHT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def small_scene():
+    """Makes a scene of the size that tests share: `small_scene("ball", offset_ms=130)`."""
+    return lambda kind, **changes: Scene(kind, **{"duration_s": 6.0, "size_px": (480, 270), **changes})
+
+
+@pytest.fixture(scope="session")
+def scene_file(tmp_path_factory):
+    """Gives a scene's video file, which is written once in a run and must not be changed."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "scenes"
+
+    def file_for(scene):
+        path = folder / hashlib.sha256(repr(scene).encode()).hexdigest()[:12] / f"{scene.kind}.mp4"
+        # Two workers may both write it; each puts the same whole file in place.
+        return path if path.exists() else scene.write(path)
+
+    return file_for
