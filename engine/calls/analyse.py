@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
@@ -78,7 +79,10 @@ def _answer(
     hints = {"strokes": tuple(strokes)} if method.takes_strokes else {}
 
     def compute() -> Any:
+        started_s = time.perf_counter()
         answer = method.run(clip, settings, progress, **hints)
+        if isinstance(answer, Location):
+            answer = replace(answer, seconds=time.perf_counter() - started_s)
         return replace(answer, notes=tuple(dict.fromkeys((*clip.notes, *answer.notes))))
 
     question = [method.entry, settings.model_dump(mode="json"), [stroke.model_dump() for stroke in strokes]]

@@ -67,6 +67,7 @@ class Location:
     offset : the offset at which sound and picture matched, from methods that look for one.
     internals : the method's own intermediate arrays, for "how it works".
     notes : what the user should know, such as that the file was cut short.
+    seconds : how long the analysis took when it ran, also if this copy came from the cache.
     """
 
     method: str
@@ -76,6 +77,7 @@ class Location:
     offset: Offset | None = None
     internals: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
     notes: tuple[str, ...] = ()
+    seconds: float = 0.0
 
     @property
     def found(self) -> bool:
