@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from engine.calls.analyse import locate as locate
     from engine.calls.analyse import measure_offset as measure_offset
     from engine.calls.analyse import track as track
+    from engine.calls.evaluate import evaluate as evaluate
     from engine.errors import Cancelled as Cancelled
     from engine.errors import SoundsightError as SoundsightError
     from engine.media import Clip as Clip
@@ -21,6 +22,7 @@ _HOMES = {
     "locate": "calls.analyse",
     "measure_offset": "calls.analyse",
     "track": "calls.analyse",
+    "evaluate": "calls.evaluate",
     "Cancelled": "errors",
     "SoundsightError": "errors",
     "Clip": "media",

@@ -36,7 +36,8 @@ def read_folder(folder: Path, clip: Clip, name: str) -> Reference:
     return _read(members, lambda member: (folder / member).open("rb"), clip, name)
 
 
-def read_zip(path: Path, clip: Clip, name: str) -> Reference:
+def read_zip(path: Path, clip: Clip, name: str, *, by_name: bool = False) -> Reference:
+    """A lone sequence is taken for the clip's whatever it is called, unless it must be found `by_name`."""
     try:
         archive = zipfile.ZipFile(path)
     except _DAMAGED:
@@ -51,13 +52,15 @@ def read_zip(path: Path, clip: Clip, name: str) -> Reference:
             )
         if any(entry.flag_bits & 1 for entry in archive.infolist()):
             raise InputError(f"{name} needs a password: zip the masks without one.")
-        return _read(archive.namelist(), archive.open, clip, name)
+        return _read(archive.namelist(), archive.open, clip, name, by_name)
 
 
-def _read(members: Sequence[str], opened: Callable[[str], IO[bytes]], clip: Clip, name: str) -> Reference:
+def _read(
+    members: Sequence[str], opened: Callable[[str], IO[bytes]], clip: Clip, name: str, by_name: bool = False
+) -> Reference:
     if len(members) > MOST_FILES:
         raise LimitError(f"{name} holds more than the limit of {MOST_FILES:,} files.")
-    numbered, by_second = _sequence(members, clip, name)
+    numbered, by_second = _sequence(members, clip, name, by_name)
     numbers = sorted(numbered)
     if by_second:
         times_s = np.array(numbers) - AVSBENCH_LAG_S
@@ -95,7 +98,7 @@ def _is_mask(member: str) -> bool:
     return path.suffix.lower() == ".png" and not path.name.startswith(".")  # macOS adds ._ twins
 
 
-def _sequence(members: Sequence[str], clip: Clip, name: str) -> tuple[dict[int, str], bool]:
+def _sequence(members: Sequence[str], clip: Clip, name: str, by_name: bool) -> tuple[dict[int, str], bool]:
     """The clip's masks by number, and whether the numbers are seconds (AVSBench) or frames."""
     sequences: dict[tuple[PurePosixPath, str], dict[int, str]] = {}
     for member in filter(_is_mask, members):
@@ -108,9 +111,9 @@ def _sequence(members: Sequence[str], clip: Clip, name: str) -> tuple[dict[int, 
         raise InputError(f"{name} holds no PNG masks named like 00000.png (DAVIS) or clip_1.png (AVSBench).")
     stem = Path(clip.name).stem
     own = [key for key in sequences if stem in (key[0].name, key[1].removesuffix("_"))]
-    keys = list(sequences) if len(sequences) == 1 else own
+    keys = list(sequences) if len(sequences) == 1 and not by_name else own
     if not keys:
-        raise InputError(f"{name} holds {len(sequences)} sequences of masks, and none is named {stem}.")
+        raise InputError(f"{name} has no sequence of masks named {stem}: name one after the video.")
     if len(keys) > 1:
         raise InputError(f"{name} holds masks for {stem} in both {keys[0][0]} and {keys[1][0]}: give one.")
     (_, prefix), numbered = keys[0], sequences[keys[0]]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import glob
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +37,7 @@ def read_matte(path: Path, clip: Clip, name: str) -> Reference:
     return Reference(name, MapSequence.joined(parts))
 
 
-_READERS = {
+_READERS: dict[str, Callable[[Path, Clip, str], Reference]] = {
     ".zip": read_zip,
     **dict.fromkeys((".csv", ".tsv", ".txt"), read_table),
     **dict.fromkeys((".mkv", ".mp4", ".mov", ".webm", ".avi", ".m4v"), read_matte),
@@ -64,23 +66,28 @@ def read_reference(path: str | os.PathLike[str], clip: Clip, *, name: str | None
         raise InputError(f"{name} cannot be read: {(error.strerror or 'it is damaged').lower()}.") from None
 
 
-def find_reference(references: Path, video: Path) -> Path:
-    """A video's reference in a collection: the one entry with the video's stem as its name, at any depth.
+def read_reference_among(references: Path, clip: Clip, *, alone: bool) -> Reference:
+    """A clip's reference from a folder or zip of many: the one that has the clip's stem as its name.
 
-    A zip, or a folder with no such entry, is returned whole: its masks are then chosen by their own names.
+    If the clip is `alone`, and nothing has its name, `references` itself is taken for its reference.
     """
-    if not references.is_dir():
-        return references
+    stem = Path(clip.name).stem
     named = [
         path
-        for path in sorted(references.rglob("*"))
-        if path.resolve() != video.resolve()
-        and (
-            (path.name == video.stem and any(path.glob("*.[pP][nN][gG]")))
-            or (path.stem == video.stem and path.suffix.lower() in _READERS)
-        )
+        for path in sorted(references.rglob(f"{glob.escape(stem)}*"))
+        if _is_reference_named(stem, path) and not path.samefile(clip.path)
     ]
     if len(named) > 1:
         first, second = (path.relative_to(references) for path in named[:2])
-        raise InputError(f"Both {first} and {second} could be the reference of {video.name}: keep one.")
-    return named[0] if named else references
+        raise InputError(f"Both {first} and {second} could be the reference of {clip.name}: keep one.")
+    if named or alone or not references.exists():
+        return read_reference(named[0] if named else references, clip)
+    if references.suffix.lower() == ".zip" and references.is_file():
+        return read_zip(references, clip, references.name, by_name=True)
+    raise InputError(f"{references} has no reference named {stem}, such as {stem}.csv or a folder of PNGs.")
+
+
+def _is_reference_named(stem: str, path: Path) -> bool:
+    if path.is_dir():
+        return path.name == stem and any(path.glob("*.[pP][nN][gG]"))
+    return path.stem == stem and path.suffix.lower() in _READERS and path.is_file()

@@ -67,6 +67,38 @@ METHODS: tuple[Method, ...] = (
     _synchrony("locate"),
     _synchrony("sync"),
     _synchrony("track"),
+    Method(
+        "locate",
+        "cca",
+        "Izadinia, Saleemi and Shah (2013): correlates the motion of space-time clusters with MFCCs.",
+        "cca.analysis:locate",
+        "cca.settings:CcaSettings",
+        longest_s=60,
+    ),
+    Method(
+        "sync",
+        "cca",
+        "Izadinia, Saleemi and Shah (2013): slides the sound to where the canonical correlation peaks.",
+        "cca.sliding:measure_offset",
+        "cca.settings:CcaSyncSettings",
+        longest_s=60,
+    ),
+    Method(
+        "locate",
+        "sparse",
+        "Kidron, Schechner and Elad (2005): the fewest changing pixels that reproduce the sound's energy.",
+        "sparse.analysis:locate",
+        "sparse.settings:SparseSettings",
+        longest_s=600,
+    ),
+    Method(
+        "locate",
+        "motion",
+        "A control: marks whatever moves, and ignores the sound.",
+        "motion.analysis:locate",
+        "paper_settings:MapSettings",
+        longest_s=600,
+    ),
 )
 
 

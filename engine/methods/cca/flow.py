@@ -1,0 +1,49 @@
+"""Velocity and acceleration, and the colours that they are drawn in."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from engine.features.dense_flow import flow_between, magnitude
+from engine.methods.paper_footage import greys, on_all_cores
+from engine.progress import Progress
+
+FULL_PERCENTILE = 99.9  # with the very largest as the scale, one bad vector would black out the video
+LEAST_FULL_PX = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """An (H, W, 2) float16 flow for each frame, and the size that is drawn at full brightness."""
+
+    flows: Sequence[np.ndarray]
+    full_px: float
+
+    @classmethod
+    def of(cls, flows: Sequence[np.ndarray]) -> Field:
+        sizes_px = [magnitude(flow[::3, ::3]) for flow in flows]
+        return cls(flows, max(float(np.percentile(sizes_px, FULL_PERCENTILE)), LEAST_FULL_PX))
+
+    def colours(self, index: int, saturation: float) -> np.ndarray:
+        """(H, W, 3) float32 RGB from 0 to 1: hue from direction, and value from size."""
+        size_px, hue = cv2.cartToPolar(*cv2.split(self.flows[index].astype(np.float32)), angleInDegrees=True)
+        hsv = cv2.merge([hue, np.full_like(hue, saturation), np.minimum(size_px / self.full_px, 1)])
+        return cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB)
+
+
+def motion_fields(frames: Sequence[np.ndarray], progress: Progress) -> dict[str, Field]:
+    """The "velocity" U⁺ and "acceleration" U⁺ + U⁻ of three or more RGB frames."""
+    grey = list(greys(frames))
+
+    def around(before: int) -> tuple[np.ndarray, np.ndarray]:
+        ahead, behind = (flow_between(grey[before + 1], grey[other]) for other in (before + 2, before))
+        return ahead.astype(np.float16), (ahead + behind).astype(np.float16)
+
+    inner = on_all_cores(around, len(grey) - 2, progress, "Measuring motion")
+    # The first and last frames lack a neighbour, and take that of the frame beside them.
+    velocity, acceleration = zip(inner[0], *inner, inner[-1], strict=True)
+    return {"velocity": Field.of(velocity), "acceleration": Field.of(acceleration)}

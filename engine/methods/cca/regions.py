@@ -1,0 +1,81 @@
+"""Each frame cut into regions of like colour and motion."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from skimage.segmentation import quickshift
+
+from engine.features.dense_flow import magnitude
+from engine.media import Clip
+from engine.methods.cca.flow import Field, motion_fields
+from engine.methods.cca.settings import FeatureSettings
+from engine.methods.paper_footage import Footage
+from engine.progress import ignore
+from engine.results.maps import nearest_index
+
+COLOUR_RANGE = 100  # QuickShift's settings are meant for Lab, whose lightness runs to 100
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """One frame's R regions.
+
+    Attributes
+    ----------
+    labels : (H, W) from 0 to R − 1.
+    means : (R, up to 11) of x, y, colour, velocity's colour and acceleration's colour.
+    areas_px : (R,)
+    motion_px : (kinds, R) the sum over each region of the size of each kind of motion in use.
+    """
+
+    labels: np.ndarray
+    means: np.ndarray
+    areas_px: np.ndarray
+    motion_px: np.ndarray
+
+
+def motion_kinds(settings: FeatureSettings) -> tuple[str, ...]:
+    return ("velocity", "acceleration") if settings.features == "both" else (settings.features,)
+
+
+def cut(frame: np.ndarray, fields: Mapping[str, Field], index: int, settings: FeatureSettings) -> Regions:
+    """Over-segment the RGB frame whose motion is at `index` in `fields`."""
+    used = [fields[kind] for kind in motion_kinds(settings)]
+    layers = [frame / np.float32(255)] if settings.colour else []
+    pixels = np.dstack([*layers, *(field.colours(index, settings.saturation) for field in used)])
+    labels = quickshift(
+        pixels * COLOUR_RANGE,
+        ratio=settings.quickshift_ratio,
+        kernel_size=settings.quickshift_sigma_px,
+        max_dist=settings.quickshift_distance,
+        convert2lab=False,
+        rng=0,
+    )
+    y, x = np.indices(labels.shape) * (settings.position_weight / max(labels.shape))
+    flat = labels.ravel()
+    areas_px = np.bincount(flat)
+    sums = np.column_stack(
+        [np.bincount(flat, layer.ravel()) for layer in (x, y, *np.moveaxis(pixels, -1, 0))]
+    )
+    return Regions(
+        labels.astype(np.min_scalar_type(len(areas_px))),
+        (sums / areas_px[:, None]).astype(np.float32),
+        areas_px,
+        np.array([np.bincount(flat, magnitude(field.flows[index]).ravel()) for field in used]),
+    )
+
+
+def frame_regions(clip: Clip, time_s: float, settings: FeatureSettings | None = None) -> np.ndarray:
+    """(H, W) labels of the regions at one time, at the work size. Motion is scaled over nearby frames."""
+    settings = settings or FeatureSettings()
+    footage = Footage.of(clip, settings.picture_pixels)
+    reach_s = 3 / footage.rate_hz
+    time_s = min(max(time_s, clip.start_s), clip.end_s)
+    near = clip.between(max(clip.start_s, time_s - reach_s), min(clip.end_s, time_s + reach_s))
+    frames = list(near.even_frames(footage.rate_hz, footage.size_px))
+    index = nearest_index(near.start_s + np.arange(len(frames)) / footage.rate_hz, time_s)
+    frames += frames[-1:] * (3 - len(frames))
+    return cut(frames[index], motion_fields(frames, ignore), index, settings).labels.astype(int)

@@ -1,0 +1,1 @@
+"""A control: marks whatever moves, and ignores the sound."""

@@ -1,0 +1,89 @@
+"""From a published method's raw maps to its result: smoothed, normalised and thresholded."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+
+import cv2
+import numpy as np
+
+from engine.methods.paper_settings import PAPER_PIXELS
+from engine.results import MapSequence, Source
+from engine.results.location import INSIDE
+
+_BLOCK_FRAMES = 64
+
+
+def smooth(maps: np.ndarray, sigma_frames: float = 5.0, sigma_px: float = 5.0) -> np.ndarray:
+    """(T, H, W) float32: the maps under Gaussians in time and space. `sigma_px` is at a size of 320×240."""
+    return np.stack(list(smoothed(maps, sigma_frames, sigma_px)))
+
+
+def smoothed(maps: Iterable[np.ndarray], sigma_frames: float, sigma_px: float) -> Iterator[np.ndarray]:
+    """As `smooth`, holding only a few maps at a time."""
+    reach = math.ceil(4 * sigma_frames)
+    kernel = cv2.getGaussianKernel(2 * reach + 1, sigma_frames, cv2.CV_32F)
+    held: list[np.ndarray] = []
+
+    def over_time() -> np.ndarray:
+        rows = np.reshape(held, (len(held), -1))
+        blurred = cv2.sepFilter2D(rows, -1, np.ones(1, np.float32), kernel, borderType=cv2.BORDER_REFLECT)
+        return blurred.reshape(len(held), *held[0].shape)
+
+    given = 0  # how many of those held are only there as the past of the others
+    for image in maps:
+        image = image.astype(np.float32)
+        if sigma_px:
+            sigma = sigma_px * math.sqrt(image.size / PAPER_PIXELS)
+            image = cv2.GaussianBlur(image, (0, 0), sigma, borderType=cv2.BORDER_REFLECT)
+        held.append(image)
+        if len(held) == _BLOCK_FRAMES + 2 * reach:
+            yield from over_time()[given : len(held) - reach]
+            del held[:_BLOCK_FRAMES]
+            given = reach
+    if held:
+        yield from over_time()[given:]
+
+
+def to_heat(times_s: Iterable[float], maps: Iterable[np.ndarray]) -> MapSequence:
+    """Pack maps that are nowhere negative, with 255 for the highest value in any. Spare times are ignored."""
+    waiting = []  # each map scaled to its own peak and packed, until the clip's peak is known
+    for time_s, image in zip(times_s, maps, strict=False):
+        peak = float(image.max())
+        levels = cv2.convertScaleAbs(image, alpha=255 / peak if peak > 1e-30 else 0)
+        waiting.append((peak, MapSequence.of(np.array([time_s]), [levels])))
+    highest = max(peak for peak, _ in waiting) or 1.0
+    return MapSequence.of(
+        np.concatenate([one.times_s for _, one in waiting]),
+        (cv2.convertScaleAbs(one[0], alpha=peak / highest) for peak, one in waiting),
+    )
+
+
+def source_from_heat(heat: MapSequence, *, id: int = 1, threshold: float = 0.5) -> Source:
+    """The pixels above the threshold as one source, which sounds whenever there are any."""
+    level = math.floor(255 * threshold)
+    ramp = np.interp(np.arange(256), [0, level + 0.5, 255], [0, INSIDE, 255])
+    soft = np.where(np.arange(256) > level, np.ceil(ramp), np.floor(ramp)).astype(np.uint8)
+    boxes, activity = np.full((len(heat), 4), np.nan), np.zeros(len(heat))
+
+    def masks() -> Iterator[np.ndarray]:
+        for index, image in enumerate(heat):
+            x, y, width, height = cv2.boundingRect((image > level).view(np.uint8))
+            if width:
+                boxes[index] = np.divide((x, y, x + width, y + height), (heat.width, heat.height) * 2)
+            activity[index] = image.max() / 255
+            yield cv2.LUT(image, soft)
+
+    packed = MapSequence.of(heat.times_s, masks())
+    return Source(
+        id, f"Source {id}", packed, boxes, activity, spans_where(heat.times_s, ~np.isnan(boxes[:, 0]))
+    )
+
+
+def spans_where(times_s: np.ndarray, sounding: np.ndarray) -> tuple[tuple[float, float], ...]:
+    """The (start, end) of each run of frames that are `sounding`."""
+    step_s = times_s[-1] - times_s[-2] if len(times_s) > 1 else 0.0
+    edges_s = np.append(times_s, times_s[-1] + step_s)
+    changes_s = edges_s[np.flatnonzero(np.diff(sounding, prepend=False, append=False))].tolist()
+    return tuple(zip(changes_s[::2], changes_s[1::2], strict=True))
