@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,6 +37,20 @@ def whole_or_nothing(target: Path) -> Iterator[Path]:
 def cause_of(error: OSError) -> str:
     """The system's reason, to end a sentence with. It names no path."""
     return (error.strerror or "the system refused").lower()
+
+
+def safe_name(name: str) -> str:
+    """Someone else's file name, changed only as far as it takes to be one plain file's name on any system."""
+    name = re.sub(r"[\x00-\x1f\x7f\ud800-\udfff/\\]", "_", name)
+    if os.name == "nt":
+        name = re.sub(r'[<>:"|?*]', "_", name)
+    path = Path(name.strip().lstrip(".") or "video")
+    return path.stem.encode()[:180].decode(errors="ignore") + path.suffix[:12]
+
+
+def spreadsheet_safe(text: str) -> str:
+    """Text for a CSV cell: what a spreadsheet would run as a formula gets an apostrophe before it."""
+    return f"'{text}" if text.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r", "\n")) else text
 
 
 def to_json(value: object) -> str:
