@@ -13,6 +13,7 @@ def private_cache(tmp_path_factory):
     """No test reads or fills the user's own cache."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SOUNDSIGHT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("SOUNDSIGHT_DATA_DIR", str(tmp_path_factory.mktemp("data")))
         yield
 
 
@@ -34,3 +35,9 @@ def scene_file(tmp_path_factory):
         return path if path.exists() else scene.write(path)
 
     return file_for
+
+
+@pytest.fixture(scope="session")
+def tiny_video(scene_file):
+    """The cheapest clip that can be analysed, for tests of what surrounds the analysis."""
+    return scene_file(Scene("ball", duration_s=3.0, size_px=(160, 90)))
