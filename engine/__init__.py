@@ -8,6 +8,9 @@ if TYPE_CHECKING:
     from engine.calls.analyse import measure_offset as measure_offset
     from engine.calls.analyse import track as track
     from engine.calls.evaluate import evaluate as evaluate
+    from engine.calls.export import export_result as export_result
+    from engine.calls.export import reframe as reframe
+    from engine.calls.repair import repair as repair
     from engine.errors import Cancelled as Cancelled
     from engine.errors import SoundsightError as SoundsightError
     from engine.media import Clip as Clip
@@ -15,6 +18,10 @@ if TYPE_CHECKING:
     from engine.results import Location as Location
     from engine.results import Offset as Offset
     from engine.results import Source as Source
+    from engine.storage.saved import open_work as open_work
+    from engine.storage.saved import save_work as save_work
+    from engine.storage.work import Analysis as Analysis
+    from engine.storage.work import Work as Work
     from engine.strokes import Stroke as Stroke
 
 # Imported on first use, so that `soundsight --help` loads no numerical library.
@@ -23,6 +30,9 @@ _HOMES = {
     "measure_offset": "calls.analyse",
     "track": "calls.analyse",
     "evaluate": "calls.evaluate",
+    "export_result": "calls.export",
+    "reframe": "calls.export",
+    "repair": "calls.repair",
     "Cancelled": "errors",
     "SoundsightError": "errors",
     "Clip": "media",
@@ -30,6 +40,10 @@ _HOMES = {
     "Location": "results",
     "Offset": "results",
     "Source": "results",
+    "open_work": "storage.saved",
+    "save_work": "storage.saved",
+    "Analysis": "storage.work",
+    "Work": "storage.work",
     "Stroke": "strokes",
 }
 __all__ = list(_HOMES)

@@ -14,6 +14,7 @@ from pathlib import Path
 from engine.errors import OutputError
 
 UNFINISHED = ".unfinished-"
+SAVED_WORK_SUFFIX = ".soundsight"
 
 
 @contextmanager

@@ -41,7 +41,7 @@ def measure_offset(
 ) -> Offset:
     """Measure how late the sound is. Strokes say where to look; further keywords are settings."""
     answer = _answer("sync", video, method, strokes, progress, settings)
-    return replace(answer.offset, notes=answer.notes) if isinstance(answer, Location) else answer
+    return answer if isinstance(answer, Offset) else replace(answer.offset, notes=answer.notes)
 
 
 def track(

@@ -9,9 +9,10 @@ import dataclasses
 import io
 import json
 import zlib
+from collections.abc import Hashable
 from functools import cache
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import numpy as np
@@ -69,7 +70,8 @@ def read_value(archive: ZipFile, kind: type[T]) -> T:
         return node
 
     document = json.loads(archive.read(DOCUMENT), object_hook=resolve)
-    return _adapter(kind).validate_python([document])[0]
+    values: list[T] = _adapter(cast(Hashable, kind)).validate_python([document])
+    return values[0]
 
 
 @cache
