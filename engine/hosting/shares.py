@@ -1,0 +1,80 @@
+"""Read-only links to a snapshot of a visitor's project."""
+
+from __future__ import annotations
+
+import json
+import secrets
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from engine.errors import InputError, LimitError
+from engine.files import whole_or_nothing, write_json
+from engine.hosting.disk import delete, folder_name, token_folders
+from engine.hosting.project import Project
+from engine.hosting.settings import HostSettings
+from engine.hosting.workspaces import Workspace
+
+
+@dataclass(frozen=True)
+class Share:
+    """`token` alone opens the link. `maker` is the id of the workspace that can revoke it."""
+
+    token: str = field(repr=False)
+    name: str
+    maker: str
+    expires_at: datetime
+
+
+@dataclass(frozen=True)
+class Shares:
+    settings: HostSettings
+
+    def publish(self, workspace: Workspace, project: Project) -> Share:
+        """A new link to the project as it is now; later changes stay private."""
+        if len(self.made_by(workspace)) >= self.settings.visitor_shares:
+            raise LimitError(
+                f"A visitor may have {self.settings.visitor_shares} links here: revoke one first."
+            )
+        token = secrets.token_urlsafe(24)
+        with whole_or_nothing(self._folder(token)) as draft:
+            project.copy_to(draft / "project")
+            write_json(draft / "share.json", {"token": token, "name": project.name, "maker": workspace.id})
+        return self._share_in(self._folder(token))
+
+    def open(self, token: str) -> Project:
+        """The shared project, to play or to copy but never to change."""
+        try:
+            self._share_in(self._folder(token))
+        except FileNotFoundError:
+            raise InputError("This link has expired or been revoked, or it was not copied whole.") from None
+        return Project(self._folder(token) / "project")
+
+    def made_by(self, workspace: Workspace) -> list[Share]:
+        """The visitor's live links, oldest first."""
+        shares = []
+        for folder in token_folders(self.settings.shares_dir):
+            try:
+                shares.append(self._share_in(folder))
+            except FileNotFoundError:
+                continue
+        return sorted(
+            (each for each in shares if each.maker == workspace.id), key=lambda each: each.expires_at
+        )
+
+    def revoke(self, workspace: Workspace, token: str) -> None:
+        """End a link, if it is this visitor's. Copies that others have made stay theirs."""
+        if any(share.token == token for share in self.made_by(workspace)):
+            delete(self._folder(token))
+
+    def _folder(self, token: str) -> Path:
+        return self.settings.shares_dir / folder_name(token)
+
+    def _share_in(self, folder: Path) -> Share:
+        """Raises `FileNotFoundError` also for a share that has expired but is not swept yet."""
+        record = folder / "share.json"
+        made_at = datetime.fromtimestamp(record.stat().st_mtime, UTC)
+        expires_at = made_at + timedelta(days=self.settings.share_days)
+        if expires_at <= datetime.now(UTC):
+            raise FileNotFoundError(record)
+        return Share(**json.loads(record.read_bytes()), expires_at=expires_at)

@@ -1,0 +1,84 @@
+"""The inside of a worker process: take a job from standard input, report on it, reply with its outcome."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import sys
+import threading
+import time
+import traceback
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from queue import SimpleQueue
+from typing import IO
+
+from engine.errors import Cancelled, SoundsightError, explain
+from engine.progress import Update
+
+_REPORT_EVERY_S = 0.05
+
+
+def serve() -> None:
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's print must not land among the replies
+    requests: SimpleQueue[tuple[bytes, threading.Event]] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    _give_way()
+    for module in sys.argv[1:]:
+        import_module(module)
+    while True:
+        _reply(replies, _outcome(*requests.get(), replies))
+
+
+def _listen(requests: SimpleQueue[tuple[bytes, threading.Event]]) -> None:
+    """A request is a pickled job, or None to cancel the last one."""
+    cancelled = threading.Event()
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            if request := pickle.load(sys.stdin.buffer):
+                cancelled = threading.Event()
+                requests.put((request, cancelled))
+            else:
+                cancelled.set()
+    os._exit(0)  # the parent has gone
+
+
+def _give_way() -> None:
+    """Keep the parent responsive under load, and be the process that the kernel ends if memory runs out."""
+    if sys.platform != "win32":
+        os.nice(5)
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
+
+
+def _outcome(request: bytes, cancelled: threading.Event, replies: IO[bytes]) -> bytes:
+    reported_s, stage = 0.0, ""
+
+    def progress(update: Update) -> None:
+        nonlocal reported_s, stage
+        if cancelled.is_set():
+            raise Cancelled("The work was cancelled.")
+        if update.partial or update.stage != stage or time.monotonic() - reported_s > _REPORT_EVERY_S:
+            reported_s, stage = time.monotonic(), update.stage
+            _reply(replies, pickle.dumps(update))
+
+    try:
+        return pickle.dumps(pickle.loads(request)(progress))
+    except SoundsightError as error:
+        return pickle.dumps(error)
+    except MemoryError as error:
+        return pickle.dumps(SoundsightError(explain(error)))
+    except Exception as error:
+        traceback.print_exc()  # its text may name paths on the server, so it goes to the log alone
+        return pickle.dumps(SoundsightError(f"soundsight failed unexpectedly ({type(error).__name__})."))
+
+
+def _reply(replies: IO[bytes], message: bytes) -> None:
+    replies.write(message)
+    replies.flush()
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,129 @@
+"""The pool's hold on one worker process."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from queue import Empty, SimpleQueue
+from typing import IO
+
+import psutil
+
+from engine.errors import Cancelled, LimitError, SoundsightError
+from engine.progress import Update
+from engine.workers.job import Job
+
+_LOOK_EVERY_S = 0.05
+_GRACE_S = 1.0  # for a cancelled job to stop by itself, which keeps its process warm
+_GONE = object()
+
+
+class Crashed(SoundsightError):
+    """The process died while it ran the job."""
+
+
+@dataclass(frozen=True)
+class WorkerRules:
+    """A job is stopped past `memory_mb`, or after `stall_s` without progress. `preload` names modules."""
+
+    memory_mb: float
+    stall_s: float
+    preload: tuple[str, ...] = ()
+
+
+class Worker:
+    """Speaks to `engine.workers.serve` in pickles, over pipes that only the two of them hold.
+
+    multiprocessing is not used because it would run the parent's main script again in each worker.
+    """
+
+    _process: psutil.Popen | None = None
+
+    def __init__(self, rules: WorkerRules) -> None:
+        self._rules = rules
+        self._replies: SimpleQueue = SimpleQueue()
+
+    def start(self) -> psutil.Popen:
+        if self._process is None or self._process.poll() is not None:
+            self.stop()
+            self._process = psutil.Popen(
+                [sys.executable, "-P", "-m", "engine.workers.serve", *self._rules.preload],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                start_new_session=True,  # Ctrl+C is for the parent; the worker ends when its pipe closes
+            )
+            self._replies = SimpleQueue()
+            threading.Thread(target=_listen, args=(self._process.stdout, self._replies), daemon=True).start()
+        return self._process
+
+    def stop(self) -> None:
+        process, self._process = self._process, None
+        if process is not None:
+            with suppress(psutil.Error):
+                process.kill()
+                process.wait()
+            with suppress(OSError):
+                process.stdin.close()
+
+    def run(self, job: Job) -> object:
+        """The job's result, or the `SoundsightError` that ended it."""
+        try:
+            process = self.start()
+            _send(process, job.request)
+            outcome = self._follow(process, job)
+            if process.memory_info().rss > 0.7e6 * self._rules.memory_mb:
+                self.stop()  # what it still holds would be charged to the next job
+            return outcome
+        except SoundsightError as error:
+            self.stop()
+            return error
+        except (OSError, psutil.Error):
+            self.stop()
+            return Crashed("The work crashed on this file, which may be damaged.")
+
+    def _follow(self, process: psutil.Popen, job: Job) -> object:
+        """Raises if the process has to go."""
+        rules, heard_s, cancelled_s = self._rules, time.monotonic(), None
+        while True:
+            with suppress(Empty):
+                reply = self._replies.get(timeout=_LOOK_EVERY_S)
+                if reply is _GONE:
+                    raise BrokenPipeError
+                if not isinstance(reply, Update):
+                    return reply
+                job.advance(reply)
+                heard_s = time.monotonic()
+            if job.unwanted and cancelled_s is None:
+                cancelled_s = time.monotonic()
+                _send(process, None)
+            if cancelled_s is not None and time.monotonic() - cancelled_s > _GRACE_S:
+                raise Cancelled("The work was cancelled.")
+            if time.monotonic() - heard_s > rules.stall_s:
+                raise LimitError(
+                    f"The work was stopped after {rules.stall_s:g} s without progress: "
+                    "the file may be damaged."
+                )
+            if process.memory_info().rss > 1e6 * rules.memory_mb:
+                raise LimitError(
+                    f"The work needs more than the {rules.memory_mb:,.0f} MB of memory that a job "
+                    "may take here: choose a shorter range or a smaller picture."
+                )
+
+
+def _send(process: psutil.Popen, request: bytes | None) -> None:
+    pickle.dump(request, process.stdin)
+    process.stdin.flush()
+
+
+def _listen(pipe: IO[bytes], replies: SimpleQueue) -> None:
+    with pipe, suppress(Exception):  # a process that dies mid-reply leaves any kind of broken pickle
+        while True:
+            replies.put(pickle.load(pipe))
+    replies.put(_GONE)

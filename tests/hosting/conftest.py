@@ -1,0 +1,36 @@
+import shutil
+
+import pytest
+
+from engine.hosting import Host, HostSettings
+
+
+@pytest.fixture
+def make_host(tmp_path):
+    hosts = []
+
+    def make(**settings):
+        hosts.append(
+            Host(HostSettings(data_dir=tmp_path / "data", prepare_ahead=False, workers=1, **settings))
+        )
+        return hosts[-1]
+
+    yield make
+    for host in hosts:
+        host.close()
+
+
+@pytest.fixture
+def upload(tiny_video):
+    """Adds a video, or so many bytes, to a workspace as the app does."""
+
+    def add(workspace, name="clip.mp4", size_bytes=None):
+        path = workspace.folder / "upload"
+        workspace.make_room(size_bytes or tiny_video.stat().st_size)
+        if size_bytes:
+            path.write_bytes(bytes(size_bytes))
+        else:
+            shutil.copyfile(tiny_video, path)
+        return workspace.add_video(name, path)
+
+    return add

@@ -1,0 +1,45 @@
+"""Jobs that behave well and badly. A worker process imports them by name."""
+
+import os
+import signal
+import time
+
+from engine.errors import MediaError
+from engine.progress import Update
+
+
+def pid(progress):
+    print("a library talks on standard output")
+    return os.getpid()
+
+
+def until(path, progress):
+    progress(Update(0.5, "Half way", partial="first stretch"))
+    while not path.exists():
+        progress(Update(0.6, "Waiting for the test"))
+        time.sleep(0.01)
+    return os.getpid()
+
+
+def crash(progress):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def hang(progress):
+    progress(Update(0.1, "Decoding"))
+    time.sleep(600)
+
+
+def swell(progress):
+    held = []
+    for _ in range(100):
+        held.append(b"x" * 10_000_000)
+        time.sleep(0.01)
+
+
+def refuse(progress):
+    raise MediaError("clip.mp4 has no sound.")
+
+
+def blunder(progress):
+    raise KeyError("/srv/secret/path")

@@ -1,0 +1,105 @@
+import time
+from functools import partial
+
+import psutil
+import pytest
+
+from engine.errors import Cancelled, LimitError, MediaError, SoundsightError
+from engine.workers import Crashed, Pool, WorkerRules
+from tests.workers import stunts
+
+
+@pytest.fixture
+def make_pool():
+    pools = []
+
+    def make(size=1, *, stall_s=60, queue_length=3, owner_jobs=2):
+        rules = WorkerRules(memory_mb=200, stall_s=stall_s)
+        pools.append(Pool(size, rules, queue_length=queue_length, owner_jobs=owner_jobs))
+        return pools[-1]
+
+    yield make
+    for pool in pools:
+        pool.close()
+
+
+def wait_for_stage(job, stage):
+    while job.update.stage != stage:
+        assert not job.finished
+        time.sleep(0.01)
+
+
+def test_jobs_wait_in_order_and_know_their_place(make_pool, tmp_path):
+    pool = make_pool()
+    first = pool.submit("a", partial(stunts.until, tmp_path / "go"))
+    second, third, fourth = (pool.submit(owner, stunts.pid) for owner in "bcd")
+    assert [job.place for job in (first, second, third, fourth)] == [0, 1, 2, 3]
+    with pytest.raises(LimitError, match="queue is full at 3"):
+        pool.submit("e", stunts.pid)
+    second.cancel()
+    assert (second.state, third.place) == ("cancelled", 1)
+    (tmp_path / "go").touch()
+    assert first.result() == third.result() == fourth.result()
+
+
+def test_one_owner_cannot_fill_the_queue(make_pool, tmp_path):
+    pool = make_pool()
+    for _ in range(3):
+        pool.submit("a", partial(stunts.until, tmp_path / "never"))
+    with pytest.raises(LimitError, match="2 jobs waiting"):
+        pool.submit("a", stunts.pid)
+    assert pool.submit("b", stunts.pid).place == 3
+
+
+def test_a_partial_result_outlasts_later_updates_and_cancelling_keeps_the_process(make_pool, tmp_path):
+    pool = make_pool()
+    process = pool.submit("a", stunts.pid).result()
+    job = pool.submit("a", partial(stunts.until, tmp_path / "never"))
+    wait_for_stage(job, "Waiting for the test")
+    assert (job.update.share, job.update.partial) == (0.6, "first stretch")
+    job.cancel()
+    with pytest.raises(Cancelled):
+        job.result()
+    assert pool.submit("a", stunts.pid).result() == process
+
+
+def test_cancelling_frees_a_worker_that_does_not_listen(make_pool):
+    pool = make_pool()
+    job = pool.submit("a", stunts.hang)
+    wait_for_stage(job, "Decoding")
+    job.cancel()
+    assert pool.submit("b", stunts.pid).result()
+    assert job.state == "cancelled"
+
+
+@pytest.mark.parametrize(
+    ("stunt", "kind", "words"),
+    [
+        (stunts.crash, Crashed, "crashed"),
+        (stunts.hang, LimitError, "after 3 s without progress"),
+        (stunts.swell, LimitError, "200 MB of memory"),
+        (stunts.refuse, MediaError, "clip.mp4 has no sound"),
+        (stunts.blunder, SoundsightError, r"unexpectedly \(KeyError\)\.$"),
+    ],
+)
+def test_a_failure_takes_one_job_and_no_more(make_pool, stunt, kind, words):
+    pool = make_pool(stall_s=3 if stunt is stunts.hang else 60)
+    failing, following = pool.submit("a", stunt), pool.submit("b", stunts.pid)
+    with pytest.raises(kind, match=words):
+        failing.result()
+    assert failing.state == "failed"
+    assert psutil.pid_exists(following.result())
+
+
+def test_an_owner_returns_to_the_process_that_ran_their_last_job(make_pool):
+    pool = make_pool(2)
+    processes = {owner: pool.submit(owner, stunts.pid).result() for owner in "ab"}
+    assert processes["a"] != processes["b"]
+    assert [pool.submit(owner, stunts.pid).result() for owner in "bbaab"] == [processes[o] for o in "bbaab"]
+
+
+def test_closing_ends_the_processes(make_pool):
+    pool = make_pool()
+    process = pool.submit("a", stunts.pid).result()
+    pool.close()
+    assert not psutil.pid_exists(process)
