@@ -1,0 +1,65 @@
+"""Where clips are screened: in this machine's processes, or on a Dask cluster."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import psutil
+
+from engine.errors import InputError, SoundsightError
+from engine.workers import Crashed, Pool, WorkerRules
+
+_STALL_S = 600
+_CLUSTER_WINDOW = 4096
+
+
+@dataclass(frozen=True)
+class Executor:
+    """`submit` starts a call; at most `window` may be unfinished. `crashes` fail a clip, not the run."""
+
+    submit: Callable[[Callable[..., Any]], Future]
+    window: int
+    crashes: type[Exception]
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def on_this_machine(workers: int | None = None) -> Iterator[Executor]:
+    workers = workers or usable_cores()
+    rules = WorkerRules(memory_mb=psutil.virtual_memory().total / 2e6, stall_s=_STALL_S)
+    pool = Pool(workers, rules, queue_length=workers, owner_jobs=workers)
+
+    def run(call: Callable[..., Any]) -> Any:
+        try:
+            return pool.submit("screen", call).result()
+        except Crashed:  # the process may have been killed from outside, through no fault of the clip
+            return pool.submit("screen", call).result()
+
+    with ThreadPoolExecutor(workers) as threads:
+        try:
+            yield Executor(lambda call: threads.submit(run, call), workers, SoundsightError)
+        finally:
+            pool.close()
+
+
+@contextmanager
+def on_cluster(address: str) -> Iterator[Executor]:
+    """The workers need soundsight installed, and must see the files at the same paths."""
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise InputError("--scheduler needs Dask: install soundsight[dask].") from None
+    try:
+        client = Client(address, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(f"No Dask scheduler answers at {address}.") from None
+    with client:
+        yield Executor(client.get_executor(pure=False).submit, _CLUSTER_WINDOW, KilledWorker)
