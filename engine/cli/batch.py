@@ -8,28 +8,16 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import typer
 
-import engine
+from engine.cli.items import Item, opened
 from engine.cli.options import Batch
-from engine.cli.terminal import complain, progress_bar, say
+from engine.cli.terminal import complain_about, progress_bar, say
 from engine.errors import explain
 from engine.files import to_json
-from engine.progress import Progress
-
-if TYPE_CHECKING:
-    from engine.media import Clip
-
-
-@dataclass(frozen=True)
-class Item:
-    """One video of a batch, and the folder that its files go into."""
-
-    clip: Clip
-    folder: Path
-    progress: Progress
+from engine.screening.inputs import find_videos
 
 
 @dataclass(frozen=True)
@@ -43,7 +31,7 @@ class Answer:
 def run_batch(batch: Batch, answer_for: Callable[[Item], Answer]) -> None:
     from engine.storage.cache import NO_CACHE, use_cache
 
-    folders = folders_for(batch.videos, batch.out)
+    folders = folders_for(find_videos(batch.videos, skip=batch.out), batch.out)
     failed = False
     for number, (video, folder) in enumerate(folders.items(), 1):
         title = video.name if len(folders) == 1 else f"{number}/{len(folders)} {video.name}"
@@ -51,16 +39,17 @@ def run_batch(batch: Batch, answer_for: Callable[[Item], Answer]) -> None:
             with (
                 progress_bar(title, batch.quiet) as progress,
                 use_cache(NO_CACHE) if batch.no_cache else nullcontext(),
+                opened(video, batch, folder, progress) as item,
             ):
-                answer = answer_for(Item(_open(video, batch), folder, progress))
+                answer = answer_for(item)
         except Exception as error:
             failed = True
             message = explain(error)
-            complain(message if video.name in message else f"{video.name}: {message}")
+            complain_about(video, message)
             if batch.as_json:
                 say(to_json({"file": video, "error": message}))
         else:
-            _report(video, folder, answer, batch)
+            report(video, folder, answer, batch.as_json, batch.quiet)
     if failed:
         raise typer.Exit(1)
 
@@ -82,15 +71,10 @@ def folders_for(videos: Sequence[Path], out: Path) -> dict[Path, Path]:
     return folders
 
 
-def _open(video: Path, batch: Batch) -> Clip:
-    sound_track = None if batch.sound_track is None else batch.sound_track - 1
-    return engine.open_clip(video, start_s=batch.start or 0.0, end_s=batch.end, sound_track=sound_track)
-
-
-def _report(video: Path, folder: Path, answer: Answer, batch: Batch) -> None:
-    if batch.as_json:
+def report(video: Path, folder: Path, answer: Answer, as_json: bool, quiet: bool) -> None:
+    if as_json:
         say(to_json({"file": video, "out": folder, **answer.fields, "error": None}))
-    elif not batch.quiet:
+    elif not quiet:
         first, *rest = answer.lines
         say(f"{video.name}: {first}")
         for line in (*rest, *answer.fields.get("notes", ()), f"Written to {folder}"):

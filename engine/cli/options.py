@@ -1,16 +1,19 @@
-"""The options that verbs share."""
+"""The options that verbs share, in groups."""
 
-import dataclasses
 import functools
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, is_dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import typer
 
-from engine.methods.registry import Task, find_method, methods_for
+from engine.methods.registry import DEFAULT_METHOD, Task, find_method, methods_for
+
+if TYPE_CHECKING:
+    from engine.strokes import Stroke
 
 DEFAULT_OUT = Path("soundsight-out")
 
@@ -26,45 +29,96 @@ def seconds(text: str) -> float:
     return sum(part * 60**place for place, part in enumerate(reversed(parts)))
 
 
-def method_option(task: Task) -> Any:
-    return typer.Option("--method", "-m", metavar="NAME", help=f"One of: {', '.join(methods_for(task))}.")
-
-
-def settings_from(assignments: list[str] | None, task: Task, method: str) -> dict[str, Any]:
-    """`--set` as keywords, checked before any file is read."""
-    values = {}
+def pairs_from(assignments: list[str] | None, option: str) -> dict[str, str]:
+    pairs = {}
     for assignment in assignments or ():
         name, equals, value = assignment.partition("=")
         if not equals:
-            raise typer.BadParameter(f"{assignment!r} is not NAME=VALUE.", param_hint="--set")
-        values[name.strip().replace("-", "_")] = value.strip()
-    return find_method(task, method).settings(values).model_dump(exclude_unset=True)
+            raise typer.BadParameter(
+                f"{assignment!r} has no = between a name and a value.", param_hint=option
+            )
+        pairs[name.strip()] = value.strip()
+    return pairs
+
+
+def names_from(assignments: list[str] | None) -> dict[int, str]:
+    pairs = pairs_from(assignments, "--name")
+    if not all(id.isdecimal() for id in pairs):
+        raise typer.BadParameter("give a source's number and its name, as in 1=Violin.", param_hint="--name")
+    return {int(id): name for id, name in pairs.items()}
+
+
+def one_of(names: Collection[str]) -> Callable[[str], Any]:
+    def choice(text: str) -> str:
+        if text not in names:
+            raise typer.BadParameter(f"{text!r} is not one of {', '.join(names)}.")
+        return text
+
+    return choice
+
+
+def settings_from(values: dict[str, str], task: Task, method: str) -> dict[str, Any]:
+    """Typed text as a method's settings. A slip raises `InputError` before any video is read."""
+    chosen = find_method(task, method)
+    values = {name.replace("-", "_"): value for name, value in values.items()}
+    return chosen.settings(values).model_dump(mode="json", exclude_unset=True) if values else {}
 
 
 Out = Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="Where to write.", file_okay=False)]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print errors only.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one line of JSON for each video.")]
+Preview = Annotated[bool, typer.Option("--preview", help="Also draw the result on the video: preview.mp4.")]
 Assignments = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="NAME=VALUE", help="A method's setting: see `soundsight methods`."),
+    typer.Option("--set", metavar="NAME=VALUE", help="A setting of the method: see `soundsight methods`."),
 ]
-Preview = Annotated[bool, typer.Option("--preview", help="Also draw the result on the video: preview.mp4.")]
-Start = Annotated[float | None, typer.Option(parser=seconds, metavar="TIME", help="Such as 90 or 1:30.")]
-End = Annotated[float | None, typer.Option(parser=seconds, metavar="TIME", help="Where the range ends.")]
-SoundTrack = Annotated[int | None, typer.Option(min=1, metavar="N", help="Which sound track, from 1.")]
+Names = Annotated[
+    list[str] | None, typer.Option("--name", metavar="ID=NAME", help="Name a source, as in 1=Violin.")
+]
+StrokesFile = Annotated[
+    Path | None, typer.Option("--strokes", metavar="FILE", help="Strokes that mark the source, as JSON.")
+]
 
 
-@dataclasses.dataclass(frozen=True)
+def method_option(task: Task) -> Any:
+    names = ", ".join(methods_for(task))
+    return typer.Option(
+        "--method", "-m", metavar="NAME", help=f"One of {names}.  [default: {DEFAULT_METHOD}]"
+    )
+
+
+@dataclass(frozen=True)
+class Span:
+    """Which part of each video is used."""
+
+    start: Annotated[
+        float | None, typer.Option(parser=seconds, metavar="TIME", help="Start here, as in 90 or 1:30.")
+    ] = None
+    end: Annotated[float | None, typer.Option(parser=seconds, metavar="TIME", help="End here.")] = None
+    sound_track: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Listen to this sound track, counted from 1.")
+    ] = None
+
+    @property
+    def chosen(self) -> bool:
+        return self != Span()
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """For `open_clip`."""
+        index = None if self.sound_track is None else self.sound_track - 1
+        return {"start_s": self.start or 0.0, "end_s": self.end, "sound_track": index}
+
+
+@dataclass(frozen=True, kw_only=True)
 class Batch:
     """Which videos a verb works on, and how it reports."""
 
     videos: Annotated[
-        list[Path], typer.Argument(metavar="VIDEO...", help="Videos or saved work.", readable=False)
+        list[Path], typer.Argument(metavar="VIDEO", help="Videos, folders or saved work.", readable=False)
     ]
     out: Out = DEFAULT_OUT
-    start: Start = None
-    end: End = None
-    sound_track: SoundTrack = None
+    span: Span = Span()
     as_json: AsJson = False
     quiet: Quiet = False
     no_cache: Annotated[bool, typer.Option("--no-cache", help="Neither read nor keep cached results.")] = (
@@ -72,18 +126,56 @@ class Batch:
     )
 
 
-def spread(verb: Callable[..., None]) -> Callable[..., None]:
-    """The verb with `Batch`'s fields in place of its `batch` parameter, since typer reads flat signatures."""
-    own = dict(inspect.signature(verb).parameters)
-    if own.pop("batch", None) is None:
-        return verb
-    shared = inspect.signature(Batch).parameters
+@dataclass
+class Choice:
+    """A method with its settings and strokes, read and checked once for all videos."""
 
-    @functools.wraps(verb)
-    def flat(**values: Any) -> None:
-        verb(batch=Batch(**{name: values.pop(name) for name in shared}), **values)
+    task: ClassVar[Task] = "locate"
+    method: Annotated[str | None, method_option("locate")] = None
+    assignments: Assignments = None
+    strokes_file: StrokesFile = None
 
-    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own.values(), *shared.values())]
+    def __post_init__(self) -> None:
+        self.made = bool(self.method or self.assignments or self.strokes_file)
+        self.name = self.method or DEFAULT_METHOD
+        self.settings = settings_from(pairs_from(self.assignments, "--set"), self.task, self.name)
+        self.strokes: tuple[Stroke, ...] = ()
+        if self.strokes_file:
+            from engine.strokes import read_strokes
+
+            self.strokes = read_strokes(self.strokes_file)
+
+
+@dataclass
+class SyncChoice(Choice):
+    task = "sync"
+    method: Annotated[str | None, method_option("sync")] = None
+
+
+@dataclass
+class TrackChoice(Choice):
+    task = "track"
+    method: Annotated[str | None, method_option("track")] = None
+
+
+def spread(verb: Callable[..., Any]) -> Callable[..., Any]:
+    """The verb with each group's own parameters in the group's place, since typer reads flat signatures."""
+    own = inspect.signature(verb).parameters
+    groups = {name: spread(own[name].annotation) for name in own if is_dataclass(own[name].annotation)}
+    members = {
+        name: inspect.signature(groups[name]).parameters if name in groups else {name: own[name]}
+        for name in own
+    }
+
+    @functools.wraps(verb, updated=())
+    def flat(**values: Any) -> Any:
+        for name, group in groups.items():
+            values[name] = group(**{member: values.pop(member) for member in members[name]})
+        return verb(**values)
+
+    parameters = [
+        each.replace(kind=each.KEYWORD_ONLY) for group in members.values() for each in group.values()
+    ]
     flat.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     flat.__annotations__ = {each.name: each.annotation for each in parameters}
     return flat

@@ -4,14 +4,67 @@ from __future__ import annotations
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 
-from engine.files import whole_or_nothing
+from engine.cli.batch import Answer
+from engine.files import whole_or_nothing, write_json
 from engine.media import Clip
 from engine.results import Location, MapSequence, Offset, Source
+from engine.sync.players import player_options
+from engine.sync.verdict import verdict
+
+
+class Range(Protocol):
+    """A clip, or saved work's record of one."""
+
+    @property
+    def start_s(self) -> float: ...
+    @property
+    def end_s(self) -> float: ...
+
+
+def write_location(folder: Path, clip: Range, location: Location) -> Answer:
+    answer = _describe(clip, location)
+    write_heat(folder / "heat.npz", location.heat)
+    write_json(folder / "result.json", answer.fields)
+    return answer
+
+
+def write_track(folder: Path, clip: Range, location: Location) -> Answer:
+    """`times` and `boxes` are the main source's; with no source, the best guess's, if there is one."""
+    answer, times_s = _describe(clip, location), location.heat.times_s
+    main = location.sources[0] if location.found else location.guess
+    path = _path_of(main) if main else {"times": times_s.round(4), "boxes": [None] * len(times_s)}
+    sources = [_source_fields(source) | _path_of(source) for source in location.sources]
+    write_json(folder / "track.json", answer.fields | path | {"sources": sources})
+    return answer
+
+
+def write_offset(folder: Path, clip: Range, offset: Offset) -> Answer:
+    said = verdict(offset)
+    fields = {
+        "offset_ms": offset.offset_ms,
+        "confident": bool(offset.confident),
+        "verdict": said.kind,
+        "interval_ms": offset.interval_ms,
+        "rivals_ms": offset.rivals_ms,
+        "pieces": [asdict(piece) for piece in offset.pieces],
+        **_context(clip, offset),
+    }
+    write_json(folder / "sync.json", fields)
+    return Answer([said.headline, said.detail], fields)
+
+
+def player_lines(clip: Clip, offset: Offset | float) -> list[str]:
+    options = player_options(clip, offset)
+    return (
+        ["The same fix in other programs:", *(f"  {command}" for command in options.values())]
+        if options
+        else []
+    )
 
 
 def write_heat(target: Path, heat: MapSequence) -> None:
@@ -25,38 +78,13 @@ def write_heat(target: Path, heat: MapSequence) -> None:
             member.writelines(image.tobytes() for image in heat)
 
 
-def location_fields(clip: Clip, location: Location) -> dict[str, Any]:
-    return {
-        "found": location.found,
-        "sources": [_source_fields(source) for source in location.sources],
-        "offset_ms": location.offset_ms,
-        **_context(clip, location),
-    }
+def _describe(clip: Range, location: Location) -> Answer:
+    sources = [_source_fields(source) for source in location.sources]
+    fields = {"found": location.found, "sources": sources, "offset_ms": location.offset_ms}
+    return Answer(_lines(location), fields | _context(clip, location))
 
 
-def offset_fields(clip: Clip, offset: Offset) -> dict[str, Any]:
-    return {
-        "offset_ms": offset.offset_ms,
-        "confident": bool(offset.confident),
-        "interval_ms": offset.interval_ms,
-        "rivals_ms": offset.rivals_ms,
-        "pieces": [asdict(piece) for piece in offset.pieces],
-        **_context(clip, offset),
-    }
-
-
-def track_fields(clip: Clip, location: Location) -> dict[str, Any]:
-    """`times` and `boxes` are the main source's; with no source, the best guess's, if there is one."""
-    main = location.sources[0] if location.found else location.guess
-    times_s = location.heat.times_s
-    return {
-        **location_fields(clip, location),
-        **(_path_of(main) if main else {"times": times_s.round(4), "boxes": [None] * len(times_s)}),
-        "sources": [_source_fields(source) | _path_of(source) for source in location.sources],
-    }
-
-
-def location_lines(location: Location) -> list[str]:
+def _lines(location: Location) -> list[str]:
     if not location.found:
         return ["Nothing visible makes this sound."]
     lines = [f"{len(location.sources)} sources." if len(location.sources) > 1 else "1 source."]
@@ -72,7 +100,7 @@ def location_lines(location: Location) -> list[str]:
     return lines
 
 
-def _context(clip: Clip, result: Location | Offset) -> dict[str, Any]:
+def _context(clip: Range, result: Location | Offset) -> dict[str, Any]:
     return {"method": result.method, "start_s": clip.start_s, "end_s": clip.end_s, "notes": result.notes}
 
 

@@ -5,12 +5,42 @@ import sys
 
 import typer
 
-from engine.cli import locate, sync, track
+from engine.cli import (
+    app,
+    correct,
+    demo,
+    evaluate,
+    export,
+    gallery,
+    locate,
+    methods,
+    reframe,
+    repair,
+    saved,
+    screen,
+    sync,
+    track,
+)
 from engine.cli.options import spread
 from engine.cli.terminal import complain
 from engine.errors import SoundsightError
 
-VERBS = (locate.locate, sync.sync, track.track)
+VERBS = (
+    app.app,
+    demo.demo,
+    locate.locate,
+    sync.sync,
+    repair.repair,
+    track.track,
+    reframe.reframe,
+    correct.correct,
+    export.export,
+    evaluate.evaluate,
+    screen.screen,
+    saved.save,
+    saved.unpack,
+    methods.methods,
+)
 
 program = typer.Typer(
     help="See which object in a video makes the sound, when, and whether sound and picture are in sync.",
@@ -23,6 +53,7 @@ program = typer.Typer(
 )
 for verb in VERBS:
     program.command()(spread(verb))
+program.add_typer(gallery.gallery)
 
 
 def main() -> None:

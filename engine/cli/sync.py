@@ -1,31 +1,28 @@
 """`soundsight sync`."""
 
-from typing import Annotated
+from dataclasses import replace
 
-import engine
-from engine.cli.batch import Answer, Item, run_batch
-from engine.cli.options import Assignments, Batch, method_option, settings_from
-from engine.files import write_json
-from engine.methods.registry import DEFAULT_METHOD
+from engine.cli.batch import Answer, run_batch
+from engine.cli.items import Item
+from engine.cli.options import Batch, SyncChoice
 
 
-def sync(
-    batch: Batch,
-    method: Annotated[str, method_option("sync")] = DEFAULT_METHOD,
-    assignments: Assignments = None,
-) -> None:
+def sync(batch: Batch, choice: SyncChoice) -> None:
     """Measure how far sound and picture are out of sync.
 
     Writes sync.json into DIR/<video's stem>/. A positive offset means that the sound is late.
+    To search further than 2 s either way, give for instance --set max_offset_s=10.
     """
-    from engine.cli import outputs
+    from engine.cli.outputs import player_lines, write_offset
 
-    settings = settings_from(assignments, "sync", method)
+    def answer_for(item: Item) -> Answer:
+        offset = item.offset(choice)
+        answer = write_offset(item.folder, item.clip, offset)
+        needs_repair = offset.confident and answer.fields["verdict"] != "in sync"
+        return (
+            replace(answer, lines=[*answer.lines, *player_lines(item.clip, offset)])
+            if needs_repair
+            else answer
+        )
 
-    def answer(item: Item) -> Answer:
-        offset = engine.measure_offset(item.clip, method=method, progress=item.progress, **settings)
-        fields = outputs.offset_fields(item.clip, offset)
-        write_json(item.folder / "sync.json", fields)
-        return Answer([f"{offset.offset_ms} ms, confident: {offset.confident}"], fields)
-
-    run_batch(batch, answer)
+    run_batch(batch, answer_for)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TextIO
 
 from engine.progress import Progress, Update, ignore
@@ -23,6 +24,11 @@ def say(text: str, stream: TextIO | None = None) -> None:
 
 def complain(text: str) -> None:
     say(text, sys.stderr)
+
+
+def complain_about(file: str | Path, message: str) -> None:
+    """Most messages name their file already; the others get the name before them."""
+    complain(message if Path(file).name in message else f"{file}: {message}")
 
 
 @contextmanager

@@ -1,0 +1,45 @@
+"""`soundsight correct`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+import engine
+from engine.cli.batch import Answer, run_batch
+from engine.cli.items import Item
+from engine.cli.options import Batch, Choice, Preview
+from engine.errors import InputError
+from engine.progress import between
+
+Way = Annotated[
+    Literal["seeds", "paper"],
+    typer.Option(help="seeds: strokes travel with the object through the shot. paper: they edit the heat."),
+]
+
+
+def correct(batch: Batch, choice: Choice, way: Way = "seeds", preview: Preview = False) -> None:
+    """Correct a result with brush strokes.
+
+    Takes --strokes FILE, or the strokes in saved work.
+    Writes heat.npz and result.json into DIR/<video's stem>/.
+    """
+    from engine.cli.outputs import write_location
+
+    def answer_for(item: Item) -> Answer:
+        if not (choice.strokes_file or item.saved_strokes):
+            raise InputError("There are no strokes to apply: give --strokes FILE.")
+        location = engine.correct(
+            item.clip,
+            choice.strokes or item.saved_strokes,
+            method=choice.name,
+            way=way,
+            progress=between(item.progress, 0, 0.5 if preview else 1),
+            **choice.settings,
+        )
+        location = item.work.named(location) if item.work else location
+        answer = write_location(item.folder, item.clip, location)
+        if preview:
+            item.write_preview(location, "mask")
+        return answer
+
+    run_batch(batch, answer_for)

@@ -1,0 +1,99 @@
+"""One input of a verb: a video, or saved work with the video that it belongs to."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import engine
+from engine.cli.options import Batch, Choice
+from engine.errors import InputError
+from engine.files import SAVED_WORK_SUFFIX, safe_name
+from engine.progress import Progress, between
+
+if TYPE_CHECKING:
+    from engine.media import Clip
+    from engine.render.overlay import View
+    from engine.results import Location, Offset
+    from engine.storage.work import Work
+    from engine.strokes import Stroke
+
+
+@dataclass(frozen=True)
+class Item:
+    """A clip, the folder that its files go into, and the saved work that it came with, if any.
+
+    Saved results are used as they are, unless the user chose a method or a setting.
+    """
+
+    path: Path
+    clip: Clip
+    folder: Path
+    progress: Progress
+    work: Work | None = None
+
+    def location(self, choice: Choice, until: float = 1.0) -> Location:
+        """The sources. The analysis takes the progress bar to the share `until`."""
+        location = self._saved(choice, "locate", "track", "correct")
+        if location is None:
+            strokes = choice.strokes or self.saved_strokes
+            asked = self._asked(choice, until)
+            if choice.task == "track":
+                location = engine.track(self.clip, strokes=strokes, **asked)
+            else:
+                location = (
+                    engine.correct(self.clip, strokes, **asked)
+                    if strokes
+                    else engine.locate(self.clip, **asked)
+                )
+        return self.work.named(location) if self.work else location
+
+    def offset(self, choice: Choice, until: float = 1.0) -> Offset:
+        strokes = choice.strokes or self.saved_strokes
+        return self._saved(choice, "sync") or engine.measure_offset(
+            self.clip, strokes=strokes, **self._asked(choice, until)
+        )
+
+    def progress_from(self, share: float) -> Progress:
+        return between(self.progress, share, 1.0)
+
+    def write_preview(self, location: Location, view: View) -> None:
+        from engine.export.preview import write_preview
+        from engine.render.overlay import OverlayStyle
+
+        target = self.folder / "preview.mp4"
+        write_preview(self.clip, target, location, OverlayStyle(view), progress=self.progress_from(0.5))
+
+    @property
+    def saved_strokes(self) -> tuple[Stroke, ...]:
+        return self.work.strokes if self.work else ()
+
+    def _saved(self, choice: Choice, *tasks: str) -> Any:
+        analysis = self.work and not choice.made and self.work.latest(*tasks)
+        return analysis.result if analysis else None
+
+    def _asked(self, choice: Choice, until: float) -> dict[str, Any]:
+        return {"method": choice.name, "progress": between(self.progress, 0.0, until), **choice.settings}
+
+
+@contextmanager
+def opened(path: Path, batch: Batch, folder: Path, progress: Progress) -> Iterator[Item]:
+    if path.suffix.lower() != SAVED_WORK_SUFFIX:
+        yield Item(path, engine.open_clip(path, **batch.span.keywords), folder, progress)
+        return
+    from engine.storage.saved import open_work, unpack_video
+
+    if batch.span.chosen:
+        raise InputError(f"{path.name} has its own range and sound track: leave those options out.")
+    work = open_work(path)
+    name = safe_name(work.clip.name)
+    with tempfile.TemporaryDirectory(prefix="soundsight-") as unpacked:
+        video = Path(unpacked, name) if unpack_video(path, Path(unpacked, name)) else path.with_name(name)
+        video = video if video.exists() else Path(name)
+        if not video.exists():
+            raise InputError(f"{path.name} was saved without its clip: put {name} beside it.")
+        yield Item(path, work.open_clip(video), folder, progress, work)

@@ -1,0 +1,49 @@
+"""`soundsight repair`."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+import engine
+from engine.cli.batch import Answer, run_batch
+from engine.cli.items import Item
+from engine.cli.options import Batch, SyncChoice
+
+GivenOffset = Annotated[
+    float | None,
+    typer.Option(
+        "--offset-ms",
+        "--offset",
+        metavar="MS",
+        help="How late the sound is, negative if it is early. Without it, the offset is measured.",
+    ),
+]
+
+
+def repair(batch: Batch, choice: SyncChoice, offset_ms: GivenOffset = None) -> None:
+    """Write a copy of the video that is in sync.
+
+    Writes DIR/<video's stem>/repaired.<extension>, with the picture untouched.
+    A doubtful measurement is refused.
+    """
+    from engine.cli.outputs import player_lines
+    from engine.sync.verdict import describe, verdict
+
+    def answer_for(item: Item) -> Answer:
+        offset = item.offset(choice, until=0.7) if offset_ms is None else offset_ms
+        target = item.folder / f"repaired{item.clip.path.suffix}"
+        done = engine.repair(item.clip, target, offset=offset, progress=item.progress_from(0.7))
+        fields = {
+            "repaired": done.path,
+            "pieces": [asdict(each) for each in done.pieces],
+            "notes": done.notes,
+        }
+        was = (
+            f"The sound is taken to be {describe(offset)}."
+            if isinstance(offset, float)
+            else verdict(offset).headline
+        )
+        return Answer([was, *player_lines(item.clip, offset)], fields)
+
+    run_batch(batch, answer_for)

@@ -1,0 +1,97 @@
+"""`soundsight save` and `soundsight unpack`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from engine.cli.batch import Answer, folders_for, report, run_batch
+from engine.cli.items import Item
+from engine.cli.options import DEFAULT_OUT, AsJson, Batch, Choice, Names, Out, Quiet, names_from
+from engine.errors import InputError
+from engine.files import SAVED_WORK_SUFFIX, safe_name, whole_or_nothing
+
+WithClip = Annotated[bool, typer.Option("--with-clip", help="Put the video itself into the file.")]
+ReferencePath = Annotated[
+    Path | None,
+    typer.Option("--reference", metavar="PATH", help="Reference masks, a matte or a table of boxes."),
+]
+
+
+def save(
+    batch: Batch,
+    choice: Choice,
+    with_clip: WithClip = False,
+    names: Names = None,
+    reference: ReferencePath = None,
+) -> None:
+    """Save the work on a clip as one file, which the app opens too.
+
+    Writes DIR/<video's stem>/<video's stem>.soundsight. Every verb takes that file in place of a video.
+    """
+    from engine.evaluation import read_reference
+    from engine.storage.saved import save_work
+    from engine.storage.work import Analysis, Work
+
+    names_by_id = names_from(names)
+
+    def answer_for(item: Item) -> Answer:
+        work = item.work or Work.of(item.clip)
+        work = replace(work, strokes=choice.strokes or work.strokes, names=work.names | names_by_id)
+        if reference:
+            work = replace(work, reference=read_reference(reference, item.clip))
+        if choice.made or not work.analyses:
+            task: Literal["correct", "locate"] = "correct" if work.strokes else "locate"
+            work = work.with_analysis(Analysis(task, choice.name, choice.settings, item.location(choice)))
+        target = item.folder / (item.folder.name + SAVED_WORK_SUFFIX)
+        if target.exists() and not (item.work and target.samefile(item.path)):
+            raise InputError(f"{target} exists, and may hold strokes: delete it, or give another --out.")
+        save_work(work, target, video=item.clip.path if with_clip else None)
+        return Answer(
+            [f"Saved as {target.name}, {'with' if with_clip else 'without'} its clip."], {"saved": target}
+        )
+
+    run_batch(batch, answer_for)
+
+
+def unpack(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Saved work.", readable=False)],
+    out: Out = DEFAULT_OUT,
+    as_json: AsJson = False,
+    quiet: Quiet = False,
+) -> None:
+    """Write out what saved work holds. It needs no video, and analyses nothing.
+
+    Writes heat.npz, result.json, track.json, sync.json, strokes.json and the clip, as far as the file
+    has them, into DIR/<file's stem>/.
+    """
+    from engine.cli.outputs import write_location, write_offset, write_track
+    from engine.results import Location
+    from engine.storage.saved import open_work, unpack_video
+    from engine.strokes import strokes_json
+
+    work, folder = open_work(file), folders_for([file], out)[file]
+    lines = [f"Work on {work.clip.name}, from {work.clip.start_s:.1f} to {work.clip.end_s:.1f} s."]
+    results = [analysis.result for analysis in work.analyses]
+    for location in [work.named(each) for each in results if isinstance(each, Location)][-1:]:
+        write_track(folder, work.clip, location)
+        lines += write_location(folder, work.clip, location).lines
+    offsets = [each.offset if isinstance(each, Location) else each for each in results]
+    for offset in [each for each in offsets if each][-1:]:
+        lines += write_offset(folder, work.clip, offset).lines[:1]
+    if work.strokes:
+        with whole_or_nothing(folder / "strokes.json") as draft:
+            draft.write_text(strokes_json(work.strokes), "utf-8")
+    video = folder / "clip" / safe_name(work.clip.name)
+    fields = {
+        "clip": work.clip.name,
+        "video": video if unpack_video(file, video) else None,
+        "analyses": [
+            {"task": each.task, "method": each.method, "settings": each.settings} for each in work.analyses
+        ],
+        "strokes": len(work.strokes),
+        "names": work.names,
+        "reference": work.reference and work.reference.origin,
+    }
+    report(file, folder, Answer(lines, fields), as_json, quiet)
