@@ -18,11 +18,12 @@ from engine.results import MapSequence
 from engine.results.location import INSIDE
 
 MATTE_SLACK_S = 0.5
+MOST_GREY_SHARE = 0.3
 
 
 def read_matte(path: Path, clip: Clip, name: str) -> Reference:
     """A video that is white where the source is, on the clip's own clock."""
-    matte = open_clip(path, name=name)
+    matte = open_clip(path, name=name, picture_only=True)
     check_shape(name, matte.width, matte.height, clip)
     # A matte that was made from a range of the clip starts at that range's start.
     of_range = abs(matte.duration_s - clip.duration_s) < abs(matte.duration_s - clip.length_s)
@@ -33,7 +34,12 @@ def read_matte(path: Path, clip: Clip, name: str) -> Reference:
             "a matte must be as long as its clip."
         )
     frames = matte.frames(scoring_size(matte.width, matte.height), "gray")
-    parts = [MapSequence.of(np.array([time_s + shift_s]), [grey >= INSIDE]) for time_s, grey in frames]
+    parts, grey_shares = [], []
+    for time_s, grey in frames:
+        parts.append(MapSequence.of(np.array([time_s + shift_s]), [grey >= INSIDE]))
+        grey_shares.append(np.mean((grey[::4, ::4] > 32) & (grey[::4, ::4] < 224)))
+    if np.mean(grey_shares) > MOST_GREY_SHARE:
+        raise InputError(f"{name} is not a matte: it should be white on the source and black elsewhere.")
     return Reference(name, MapSequence.joined(parts))
 
 

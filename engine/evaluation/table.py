@@ -34,6 +34,7 @@ _SIZED = (_LEFT, _TOP, ("w", "width", "bbwidth"), ("h", "height", "bbheight"))
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?", re.ASCII | re.IGNORECASE)
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,3}):(\d\d(?:[.,]\d+)?)", re.ASCII)
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
+_NO = ("0", "false", "no")
 _BLANK = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-")
 
 
@@ -44,6 +45,8 @@ class _Layout:
     unit: str
     columns: tuple[int, ...]
     sized: bool
+    sounding_column: int
+    width: int
 
 
 def read_table(path: Path, clip: Clip, name: str) -> Reference:
@@ -99,7 +102,15 @@ def _rows(text: str, name: str) -> tuple[_Layout, dict[int, list[str]]]:
             for row in reader:
                 cells = [row[column].strip() if column < len(row) else "" for column in layout.columns]
                 if any(cells) and not row[0].startswith("#") and not _layout(row):
-                    rows[reader.line_num] = cells
+                    if any(cell.strip() for cell in row[layout.width :]):
+                        raise InputError(
+                            f"Line {reader.line_num} of {name} has more cells than the header: "
+                            "with decimal commas, separate the cells by semicolons."
+                        )
+                    sounding = row[layout.sounding_column] if 0 <= layout.sounding_column < len(row) else ""
+                    rows[reader.line_num] = (
+                        [cells[0], *[""] * 4] if sounding.strip().lower() in _NO else cells
+                    )
         except csv.Error:
             raise InputError(f"Line {reader.line_num} of {name} has a quote that is never closed.") from None
         return layout, rows
@@ -120,7 +131,7 @@ def _layout(row: list[str]) -> _Layout | None:
         for sides in (*_CORNERS, _SIZED):
             columns = tuple(map(column, (_WHEN[unit], *sides)))
             if min(columns) >= 0:
-                return _Layout(unit, columns, sides is _SIZED)
+                return _Layout(unit, columns, sides is _SIZED, column(("sounding",)), len(row))
     return None
 
 

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 import cv2
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from engine.errors import AnalysisError, LimitError
 from engine.media import Clip
 from engine.progress import Progress, Update
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 FASTEST_HZ = 31.0  # the papers count in frames of ordinary video
@@ -73,6 +76,17 @@ class Footage:
         """Raise `AnalysisError` if all the sound's mean squares are those of silence."""
         if energy.max(initial=0) < SILENT_RMS**2:
             raise AnalysisError(f"The sound of {self.clip.name} is silent in this range.")
+
+
+def one_blas_thread(function: Callable[P, T]) -> Callable[P, T]:
+    """For work on many small matrices, where BLAS's threads wait for each other longer than they work."""
+
+    @functools.wraps(function)
+    def limited(*args: P.args, **kwargs: P.kwargs) -> T:
+        with threadpool_limits(1, "blas"):
+            return function(*args, **kwargs)
+
+    return limited
 
 
 def greys(frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:

@@ -99,6 +99,14 @@ METHODS: tuple[Method, ...] = (
         "paper_settings:MapSettings",
         longest_s=600,
     ),
+    Method(
+        "track",
+        "appearance",
+        "Fisher and Darrell (2003): follows the patch whose looks share the most information with the sound.",
+        "appearance.analysis:track",
+        "appearance.settings:AppearanceSettings",
+        longest_s=60,
+    ),
 )
 
 

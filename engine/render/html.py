@@ -21,6 +21,7 @@ th, td { padding: .35rem .6rem; border-bottom: 1px solid #8884; text-align: left
 .number { text-align: right; overflow-wrap: normal; }
 .row { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(22rem, 100%), 1fr)); gap: 1.5rem; }
 .row > * { min-width: 0; }
+.wide { overflow-x: auto; margin-bottom: 1rem; }
 figure { margin: 0; }
 img, video { max-width: 100%; }
 """

@@ -107,6 +107,13 @@ def _appearance(location: Location) -> Iterator[Panel]:
     yield Panel("Audio-visual bases", caption, picture=_side_by_side(inside["dependent_bases"]))
     caption = "The leading principal components of what is left."
     yield Panel("Visual bases", caption, picture=_side_by_side(inside["independent_bases"]))
+    figure = blank_chart("Frequency (Hz)", "Weight", height=280)
+    for index, basis in enumerate(inside["audio_bases"]):
+        line = series_line(index) | {"width": 1.5}
+        figure.add_scatter(
+            x=inside["frequencies_hz"], y=basis, mode="lines", line=line, name=f"Basis {index + 1}"
+        )
+    yield Panel("Audio bases", "The spectra whose coefficients share the most with the patch.", figure=figure)
     caption = "The first audio-visual coefficient of the patch and of the sound."
     coefficients = {"Picture": inside["visual_coefficient"], "Sound": inside["audio_coefficient"]}
     yield Panel("Coefficients", caption, figure=_lines(location.heat.times_s, coefficients))

@@ -10,12 +10,13 @@ from engine.media import Clip
 from engine.methods.cca.canonical import canonical_pairs
 from engine.methods.cca.features import fewest_frames, measure
 from engine.methods.cca.settings import CcaSettings
-from engine.methods.paper_footage import Footage
+from engine.methods.paper_footage import Footage, one_blas_thread
 from engine.methods.paper_maps import smoothed, source_from_heat, to_heat
 from engine.progress import Progress, Update, between
 from engine.results import Location, MapSequence
 
 
+@one_blas_thread
 def locate(clip: Clip, settings: CcaSettings, progress: Progress) -> Location:
     """The paper's answer. It has no test against chance, so it always names a source."""
     footage = Footage.of(clip, settings.picture_pixels)

@@ -11,7 +11,7 @@ from engine.media import Clip
 from engine.methods.cca.canonical import orthonormal
 from engine.methods.cca.features import fewest_frames, measure
 from engine.methods.cca.settings import CcaSyncSettings
-from engine.methods.paper_footage import Footage
+from engine.methods.paper_footage import Footage, one_blas_thread
 from engine.progress import Progress, Update, between
 from engine.results import Offset, OffsetPiece
 
@@ -20,6 +20,7 @@ RIVAL_SHARE = 0.7  # of the best peak's height above the usual correlation
 _MAD_TO_SIGMA = 1.4826
 
 
+@one_blas_thread
 def measure_offset(clip: Clip, settings: CcaSyncSettings, progress: Progress) -> Offset:
     """The paper's offset, in whole frames. The paper gives no confidence: see `offset_from` for ours."""
     footage = Footage.of(clip, settings.picture_pixels)

@@ -12,7 +12,7 @@ import numpy as np
 from engine.errors import AnalysisError
 from engine.features.sound_level import frame_energy, loudness_internals
 from engine.media import Clip
-from engine.methods.paper_footage import SILENT_RMS, STILL_LEVELS, Footage
+from engine.methods.paper_footage import SILENT_RMS, STILL_LEVELS, Footage, one_blas_thread
 from engine.methods.paper_maps import smoothed, source_from_heat, to_heat
 from engine.methods.sparse.pursuit import basis_pursuit
 from engine.methods.sparse.settings import SparseSettings
@@ -21,6 +21,7 @@ from engine.progress import Progress, between
 from engine.results import Location
 
 
+@one_blas_thread
 def locate(clip: Clip, settings: SparseSettings, progress: Progress) -> Location:
     """The paper's answer. It has no test against chance, so it always names a source."""
     footage = Footage.of(clip, settings.picture_pixels)

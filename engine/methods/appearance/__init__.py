@@ -1,0 +1,1 @@
+"""Fisher and Darrell, "Learning Cross-Modal Appearance Models with Application to Tracking", 2003."""

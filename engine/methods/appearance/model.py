@@ -1,0 +1,140 @@
+"""The appearance model, and the round of three steps that improves it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.features.sound_level import SOUND_RATE_HZ
+from engine.features.spectra import periodograms
+from engine.media import Clip
+from engine.methods.appearance.detection import refined, shifted
+from engine.methods.appearance.information import (
+    AUDIO_COMPONENTS,
+    VISUAL_COMPONENTS,
+    Samples,
+    dependent_projections,
+)
+from engine.methods.appearance.patches import components, cut, vectors
+from engine.methods.appearance.settings import PAPER_PIXELS, AppearanceSettings
+from engine.methods.paper_footage import Footage, greys
+from engine.progress import Progress
+
+FEWEST_FRAMES = 48
+LINE_UP_ROUNDS = 3
+CHANCE_SIGMAS = 3.5
+LEAST_SPREAD_NATS = 0.02
+
+
+class Evidence(NamedTuple):
+    """The information that is found, and a level that chance seldom passes."""
+
+    information_nats: float
+    chance_nats: float
+
+    @property
+    def margin_nats(self) -> float:
+        return self.information_nats - self.chance_nats
+
+
+@dataclass(frozen=True, eq=False)
+class Bases:
+    """Orthonormal rows for one sense: only the `dependent` ones follow the other sense."""
+
+    dependent: np.ndarray
+    independent: np.ndarray
+
+    @classmethod
+    def of(cls, rows: np.ndarray, projections: np.ndarray, independent_count: int) -> Bases:
+        """Step 3, from (T, D) vectors and (K, D) projections, whose pseudo-inverse has the same span."""
+        dependent = np.linalg.qr(projections.T.astype(np.float32))[0].T
+        return cls(dependent, components(rows - (rows @ dependent.T) @ dependent, independent_count))
+
+    @property
+    def both(self) -> np.ndarray:
+        return np.vstack([self.dependent, self.independent])
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """What is learned from the patches at (T, 3) `poses`: Φ, Θ, and the (T, K) coefficients α and β."""
+
+    poses: np.ndarray
+    visual: Bases
+    audio: Bases
+    alpha: np.ndarray
+    beta: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    """A clip's grey float32 frames and (T, bins) periodograms, and the steps that are run on them."""
+
+    footage: Footage
+    frames: Sequence[np.ndarray]
+    spectra: np.ndarray
+    sound: Samples
+    settings: AppearanceSettings
+
+    @classmethod
+    def of(cls, clip: Clip, settings: AppearanceSettings, progress: Progress) -> Learner:
+        """Raises `AnalysisError` if the clip is still, silent or too short."""
+        footage = Footage.of(clip, settings.picture_pixels)
+        sound = clip.sound(SOUND_RATE_HZ)
+        footage.require_sound(np.square(sound))
+        frames = [grey - np.float32(128) for grey in greys(footage.held(progress, fewest=FEWEST_FRAMES))]
+        # Raw power would leave all to the loudest few frames.
+        spectra = periodograms(sound, footage.rate_hz, len(frames)) ** 0.25
+        return cls(footage, frames, spectra, Samples.of(spectra, AUDIO_COMPONENTS), settings)
+
+    @property
+    def side_px(self) -> int:
+        scale = math.sqrt(math.prod(self.footage.size_px) / PAPER_PIXELS)
+        return min(round(self.settings.patch_px * scale), *self.footage.size_px)
+
+    def rows(self, poses: np.ndarray, side_px: int) -> np.ndarray:
+        return vectors(cut(self.frames, poses, side_px))
+
+    def detect(self, poses: np.ndarray, bases: np.ndarray, *, finely: bool = True) -> np.ndarray:
+        """Step 1: by FFT and then, if `finely`, by simplex."""
+        reach_px = max(1, round(self.settings.search_share * math.isqrt(bases.shape[1])))
+        poses = shifted(self.frames, poses, bases, reach_px)
+        return refined(self.frames, poses, bases, rotation=self.settings.rotation) if finely else poses
+
+    def line_up(self, poses: np.ndarray, side_px: int) -> np.ndarray:
+        """Rounds on the leading component alone: while patches are apart, others only model the blur."""
+        for left in reversed(range(LINE_UP_ROUNDS)):
+            bases = components(self.rows(poses, side_px), 1)
+            poses = self.detect(poses, bases, finely=not left) if len(bases) else poses
+        return poses
+
+    def learn(self, poses: np.ndarray) -> Model:
+        """Steps 2 and 3."""
+        rows = self.rows(poses, self.side_px)
+        looks = Samples.of(rows, VISUAL_COMPONENTS)
+        found = dependent_projections(looks.scores, self.sound.scores, self.settings)
+        count = self.settings.independent_bases
+        return Model(
+            poses,
+            Bases.of(rows, found.visual.T @ looks.axes, count),
+            Bases.of(self.spectra, found.audio.T @ self.sound.axes, count),
+            looks.scores @ found.visual,
+            self.sound.scores @ found.audio,
+        )
+
+    def evidence(self, rows: np.ndarray, tries: int) -> Evidence:
+        """What (T, D) vectors share with the sound, against `tries` with the sound far out of step."""
+        looks, sound = Samples.of(rows, VISUAL_COMPONENTS).scores, self.sound.scores
+        found, *by_chance = (
+            dependent_projections(
+                looks, np.roll(sound, int(turn * len(sound)), axis=0), self.settings
+            ).information_nats
+            for turn in (0, *np.linspace(0.15, 0.85, tries))
+        )
+        usual = float(np.mean(by_chance))
+        spread = max(float(np.std(by_chance, ddof=1)), LEAST_SPREAD_NATS)
+        return Evidence(max(found, 0.0), max(usual, 0.0) + CHANCE_SIGMAS * spread)
