@@ -1,0 +1,18 @@
+FROM python:3.11-slim
+
+# Hugging Face Spaces runs containers as user 1000.
+RUN useradd --create-home --uid 1000 soundsight
+WORKDIR /opt/soundsight
+COPY requirements.txt .
+RUN pip install --no-cache-dir -r requirements.txt
+COPY . .
+RUN pip install --no-cache-dir --no-deps .
+
+USER 1000
+ENV HOME=/home/soundsight
+WORKDIR /home/soundsight
+RUN soundsight gallery prepare
+
+EXPOSE 8501
+HEALTHCHECK CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8501/_stcore/health')"]
+CMD ["soundsight", "app", "--public", "--port", "8501"]
