@@ -35,6 +35,7 @@ class Item:
     folder: Path
     progress: Progress
     work: Work | None = None
+    came_inside: bool = False  # the clip was unpacked from the saved work
 
     def location(self, choice: Choice, until: float = 1.0) -> Location:
         """The sources. The analysis takes the progress bar to the share `until`."""
@@ -92,8 +93,9 @@ def opened(path: Path, batch: Batch, folder: Path, progress: Progress) -> Iterat
     work = open_work(path)
     name = safe_name(work.clip.name)
     with tempfile.TemporaryDirectory(prefix="soundsight-") as unpacked:
-        video = Path(unpacked, name) if unpack_video(path, Path(unpacked, name)) else path.with_name(name)
-        video = video if video.exists() else Path(name)
-        if not video.exists():
+        inside = unpack_video(path, Path(unpacked, name))
+        places = [Path(unpacked, name), path.with_name(name), Path(name)]
+        video = next((place for place in places if place.exists()), None)
+        if video is None:
             raise InputError(f"{path.name} was saved without its clip: put {name} beside it.")
-        yield Item(path, work.open_clip(video), folder, progress, work)
+        yield Item(path, work.open_clip(video), folder, progress, work, inside)

@@ -61,7 +61,10 @@ def write_offset(folder: Path, clip: Range, offset: Offset) -> Answer:
 def player_lines(clip: Clip, offset: Offset | float) -> list[str]:
     options = player_options(clip, offset)
     return (
-        ["The same fix in other programs:", *(f"  {command}" for command in options.values())]
+        [
+            "The same fix in other programs, from the video's folder:",
+            *(f"  {command}" for command in options.values()),
+        ]
         if options
         else []
     )

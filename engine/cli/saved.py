@@ -47,9 +47,10 @@ def save(
         target = item.folder / (item.folder.name + SAVED_WORK_SUFFIX)
         if target.exists() and not (item.work and target.samefile(item.path)):
             raise InputError(f"{target} exists, and may hold strokes: delete it, or give another --out.")
-        save_work(work, target, video=item.clip.path if with_clip else None)
+        inside = with_clip or item.came_inside
+        save_work(work, target, video=item.clip.path if inside else None)
         return Answer(
-            [f"Saved as {target.name}, {'with' if with_clip else 'without'} its clip."], {"saved": target}
+            [f"Saved as {target.name}, {'with' if inside else 'without'} its clip."], {"saved": target}
         )
 
     run_batch(batch, answer_for)

@@ -24,8 +24,8 @@ def sample_location(seed=0, frames=5):
     return Location("synchrony", heat, (source,), offset=offset, internals=internals)
 
 
-def sample_work(clip):
-    location = sample_location()
+def sample_work(clip, frames=5):
+    location = sample_location(frames=frames)
     analyses = (
         Analysis("locate", "synchrony", {"max_offset_s": 1.0}, location),
         Analysis("sync", "synchrony", {}, location.offset),

@@ -1,0 +1,36 @@
+import signal
+import subprocess
+import sys
+
+import pytest
+
+SOUNDSIGHT = [sys.executable, "-m", "engine.cli"]
+
+
+def test_help_loads_no_heavy_library():
+    result = subprocess.run(
+        [sys.executable, "-X", "importtime", *SOUNDSIGHT[1:], "--help"], capture_output=True, text=True
+    )
+    loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "locate" in result.stdout
+    assert "typer" in loaded
+    assert not loaded & {"numpy", "cv2", "av", "pydantic", "streamlit", "rich"}
+
+
+def test_an_expected_failure_is_one_sentence():
+    result = subprocess.run([*SOUNDSIGHT, "locate", "x.mp4", "-m", "best"], capture_output=True, text=True)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_leaves_no_traceback_and_nothing_unfinished(tiny_video, tmp_path, stop):
+    videos = [tmp_path / f"{index}.mp4" for index in range(50)]
+    for video in videos:
+        video.symlink_to(tiny_video)
+    command = [*SOUNDSIGHT, "locate", *videos, "--no-cache", "--out", tmp_path / "out"]
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    process.stdout.readline()
+    process.send_signal(stop)
+    assert process.communicate()[1].strip() == ""
+    assert process.returncode == 128 + stop
+    assert not list(tmp_path.rglob(".unfinished-*"))

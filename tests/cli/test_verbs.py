@@ -1,0 +1,152 @@
+import csv
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import engine
+from engine.cli.app import app_script, streamlit_options
+from engine.cli.outputs import write_track
+from engine.methods.registry import METHODS
+from engine.scenes.demos import DEMOS, Demo
+from tests.storage.samples import sample_location, sample_work
+
+OUT = Path("soundsight-out/clip")
+STROKES = {"strokes": [{"time": 1.2, "label": "source", "points": [[0.1, 0.1], [0.15, 0.12]]}]}
+
+
+def read(name, folder=OUT):
+    return json.loads((folder / name).read_text())
+
+
+def test_locate_sync_and_track_write_what_the_calls_return(soundsight):
+    for verb in ("locate", "sync", "track"):
+        soundsight(
+            verb,
+            "clip.mp4",
+            "--start",
+            "0.4",
+            "--set",
+            "max-offset-s=0.5",
+            *["--preview"] * (verb == "track"),
+        )
+    location = engine.locate(engine.open_clip("clip.mp4", start_s=0.4), max_offset_s=0.5)
+    with np.load(OUT / "heat.npz") as file:
+        assert file["heat"].dtype == np.uint8
+        assert np.array_equal(file["heat"], location.heat)
+        assert np.array_equal(file["times"], location.heat.times_s)
+    assert read("result.json")["found"] is location.found
+    assert (read("sync.json")["offset_ms"], read("sync.json")["confident"]) == (
+        location.offset_ms,
+        location.offset.confident,
+    )
+    assert read("track.json")["times"][0] == pytest.approx(0.4, abs=0.04)
+    assert engine.open_clip(OUT / "preview.mp4").duration_s == pytest.approx(2.6, abs=0.1)
+
+
+def test_track_falls_back_on_the_guess_and_then_on_nulls(tiny_video, tmp_path):
+    clip, found = engine.open_clip(tiny_video), sample_location()
+    boxes = [[0.1, 0.2, 0.5, 0.75]] * 4 + [None]
+    cases = {
+        found: (True, boxes, [boxes]),
+        replace(found, sources=(), guess=found.sources[0]): (False, boxes, []),
+        replace(found, sources=()): (False, [None] * 5, []),
+    }
+    for location, expected in cases.items():
+        write_track(tmp_path, clip, location)
+        track = read("track.json", tmp_path)
+        assert (track["found"], track["boxes"], [source["boxes"] for source in track["sources"]]) == expected
+
+
+def test_repair_moves_the_sound_by_a_given_offset(soundsight):
+    assert "200 ms early" in soundsight("repair", "clip.mp4", "--offset-ms", "-200").stdout
+    before, after = (engine.open_clip(path).sound(8000) for path in ("clip.mp4", OUT / "repaired.mp4"))
+    assert np.corrcoef(before[:16000], after[1600:17600])[0, 1] > 0.9
+
+
+def test_correct_obeys_a_stroke(soundsight):
+    Path("strokes.json").write_text(json.dumps(STROKES))
+    soundsight("correct", "clip.mp4", "--strokes", "strokes.json")
+    with np.load(OUT / "heat.npz") as file:
+        heat = file["heat"][np.abs(file["times"] - 1.2).argmin()]
+    assert heat[round(0.11 * heat.shape[0]), round(0.125 * heat.shape[1])] >= 128
+    assert "--strokes" in soundsight("correct", "clip.mp4", status=1).stderr
+
+
+def test_saved_work_stands_in_for_its_video(soundsight):
+    engine.save_work(sample_work(engine.open_clip("clip.mp4"), frames=75), "mine.soundsight")
+    mine = Path("soundsight-out/mine")
+    soundsight("export", "mine.soundsight", "-f", "rttm", "-f", "csv", "--name", "1=Violin")
+    assert "0.125 <NA> <NA> Violin" in (mine / "sources.rttm").read_text()
+    soundsight("reframe", "mine.soundsight", "--aspect", "1:1")
+    reframed = engine.open_clip(mine / "reframed.mp4")
+    assert reframed.width == reframed.height
+    assert "own range" in soundsight("locate", "mine.soundsight", "--end", "2", status=1).stderr
+    Path("clip.mp4").unlink()
+    assert "put clip.mp4 beside it" in soundsight("locate", "mine.soundsight", status=1).stderr
+    soundsight("unpack", "mine.soundsight")
+    assert read("result.json", mine)["sources"][0]["name"] == "=1+1 <b>é"
+    assert (read("sync.json", mine)["offset_ms"], len(read("strokes.json", mine)["strokes"])) == (120, 1)
+
+
+def test_save_takes_strokes_and_the_clip_and_never_replaces_other_work(soundsight):
+    Path("strokes.json").write_text(json.dumps(STROKES))
+    soundsight("save", "clip.mp4", "--with-clip", "--strokes", "strokes.json")
+    assert "exists" in soundsight("save", "clip.mp4", status=1).stderr
+    Path("clip.mp4").unlink()
+    soundsight("save", OUT / "clip.soundsight", "--name", "1=Ball")
+    soundsight("track", OUT / "clip.soundsight")
+    assert read("track.json")["sources"][0]["name"] == "Ball"
+    assert engine.open_work(OUT / "clip.soundsight").latest().task == "correct"
+
+
+def test_evaluate_scores_each_method(soundsight):
+    Path("boxes.csv").write_text("time,x0,y0,x1,y1\n1.0,0.1,0.1,0.9,0.9\n2.0,0.1,0.1,0.9,0.9\n")
+    words = ("clip.mp4", "-r", "boxes.csv", "-m", "synchrony", "-m", "motion", "--end", "2.8")
+    printed = soundsight("evaluate", *words, "--set", "synchrony.max_offset_s=0.5", "--json").stdout
+    rows = [json.loads(line) for line in printed.splitlines()]
+    assert [(row["method"], row["AP"] > 0.3) for row in rows] == [("synchrony", True), ("motion", True)]
+    assert Path("soundsight-out/report.html").exists()
+
+
+def test_screen_exits_with_3_only_on_request(soundsight, scene_file, small_scene):
+    shutil.copyfile(scene_file(small_scene("drummer", offset_ms=340)), "late.mp4")
+    soundsight("screen", "late.mp4", "--workers", 1)
+    (row,) = csv.DictReader(Path("soundsight-out/screen.csv").read_text().splitlines())
+    assert (row["found"], row["verdict"], float(row["offset_ms"])) == (
+        "true",
+        "late",
+        pytest.approx(340, abs=40),
+    )
+    soundsight("screen", "late.mp4", "--tolerance", "45,400")
+    assert "late.mp4" in soundsight("screen", "late.mp4", "--tolerance", "45,125", status=3).stderr
+
+
+def test_demo_leaves_a_video_to_play(soundsight, monkeypatch):
+    monkeypatch.setitem(
+        DEMOS, "talker", Demo("talker", "T", "", {"kind": "ball", "duration_s": 3, "size_px": (160, 90)})
+    )
+    assert "preview.mp4" in soundsight("demo").stdout
+    assert engine.open_clip("soundsight-out/talker/preview.mp4").duration_s == pytest.approx(3, abs=0.1)
+
+
+def test_gallery_adds_lists_and_removes(soundsight, monkeypatch):
+    monkeypatch.setenv("SOUNDSIGHT_DATA_DIR", "data")
+    soundsight("gallery", "add", "clip.mp4", "--title", "My clip")
+    assert "my-clip" in soundsight("gallery", "list").stdout
+    soundsight("gallery", "remove", "my-clip")
+    assert "my-clip" not in soundsight("gallery", "list").stdout
+
+
+def test_methods_lists_every_setting(soundsight):
+    printed = soundsight("methods").stdout
+    assert all(f" {name}=" in printed for method in METHODS for name in method.settings_type.model_fields)
+
+
+def test_the_app_listens_on_loopback_unless_public():
+    assert "--server.address=127.0.0.1" in streamlit_options(None, public=False, at_terminal=True)
+    assert "--browser.gatherUsageStats=false" in streamlit_options(80, public=True, at_terminal=True)
+    assert app_script().exists()
