@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from engine.calls.analyse import locate as locate
     from engine.calls.analyse import measure_offset as measure_offset
     from engine.calls.analyse import track as track
+    from engine.calls.correct import correct as correct
     from engine.calls.evaluate import evaluate as evaluate
     from engine.calls.export import export_result as export_result
     from engine.calls.export import reframe as reframe
@@ -29,6 +30,7 @@ _HOMES = {
     "locate": "calls.analyse",
     "measure_offset": "calls.analyse",
     "track": "calls.analyse",
+    "correct": "calls.correct",
     "evaluate": "calls.evaluate",
     "export_result": "calls.export",
     "reframe": "calls.export",

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-import zlib
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-from engine.errors import InputError
 
 if TYPE_CHECKING:
     from engine.scenes.scene import Scene
@@ -74,17 +70,3 @@ DEMOS = {
         ),
     )
 }
-
-
-def demo_file(name: str, folder: Path) -> Path:
-    """A demo's video, written under `folder` unless it is already there."""
-    if name not in DEMOS:
-        raise InputError(f"There is no demo called {name!r}: choose from {', '.join(DEMOS)}.")
-    path = folder / scenes_edition() / f"{name}.mp4"
-    return path if path.exists() else DEMOS[name].scene.write(path)
-
-
-def scenes_edition() -> str:
-    """Changes whenever the code that draws scenes does, so that a kept file agrees with its truth."""
-    code = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    return f"{zlib.crc32(code):08x}"

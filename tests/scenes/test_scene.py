@@ -6,7 +6,7 @@ import pytest
 from engine.errors import InputError
 from engine.media import open_clip
 from engine.scenes import KINDS, SOUND_RATE_HZ, Scene
-from engine.scenes.demos import DEMOS, demo_file
+from engine.scenes.demos import DEMOS
 
 TINY = (192, 108)
 
@@ -72,14 +72,10 @@ def test_the_file_shows_the_scene(small_scene, scene_file):
     assert np.abs(clip.frame_at(2.0).astype(int) - scene.frame_at(2.0)).mean() < 5
 
 
-def test_a_demo_is_written_once(tmp_path):
-    written_ns = demo_file("ball", tmp_path).stat().st_mtime_ns
-    assert demo_file("ball", tmp_path).stat().st_mtime_ns == written_ns
-    assert all(demo.scene.kind in KINDS for demo in DEMOS.values())
+def test_each_demo_is_a_different_scene():
+    assert len({demo.scene for demo in DEMOS.values()}) == len(DEMOS)
 
 
-def test_unknown_names_list_the_known_ones(tmp_path):
-    with pytest.raises(InputError, match="talker"):
-        demo_file("../x", tmp_path)
+def test_an_unknown_kind_lists_the_known_ones():
     with pytest.raises(InputError, match="talker"):
         Scene("x")

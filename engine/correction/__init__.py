@@ -1,0 +1,1 @@
+"""Applying a user's strokes to a result."""
