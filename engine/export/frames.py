@@ -33,6 +33,7 @@ def write_with_sound(
     progress: Progress,
 ) -> Path:
     """Write frames made from the clip's, with its sound. The video's zero is the clip's `start_s`."""
+    clip.refuse_as_target(Path(path))
     sound = clip.stereo_blocks(SOUND_RATE_HZ)
     frames = reported(frames, clip, progress)
     return write_video(path, frames, sound, fps=clip.fps, start_s=clip.start_s, encoding=encoding)

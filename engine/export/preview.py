@@ -9,19 +9,29 @@ from pathlib import Path
 from engine.export.frames import write_with_sound
 from engine.media import Clip
 from engine.media.encode import PREVIEW
+from engine.media.remux import plays_in_browsers, write_for_browsers
 from engine.progress import Progress, ignore
-from engine.render.overlay import OverlayStyle, draw_overlay
+from engine.render.overlay import DEFAULT_STYLE, OverlayStyle, draw_overlay
 from engine.results import Location
 
 PREVIEW_PIXELS = 854 * 480
 FASTEST_FPS = 61
 
 
+def write_playable(clip: Clip, path: str | os.PathLike[str], *, progress: Progress = ignore) -> Path:
+    """As `write_preview` with no result, but a picture that browsers play is copied and not encoded again."""
+    if not plays_in_browsers(clip):
+        return write_preview(clip, path, progress=progress)
+    clip.refuse_as_target(Path(path))
+    write_for_browsers(clip, Path(path), progress)
+    return Path(path)
+
+
 def write_preview(
     clip: Clip,
     path: str | os.PathLike[str],
     location: Location | None = None,
-    style: OverlayStyle = OverlayStyle(),  # noqa: B008 (it is frozen)
+    style: OverlayStyle = DEFAULT_STYLE,
     *,
     pixels: int = PREVIEW_PIXELS,
     progress: Progress = ignore,

@@ -1,5 +1,7 @@
 """The only code that touches video files."""
 
-from engine.media.clip import Clip, open_clip
+from engine.media.clip import Clip
+from engine.media.opening import open_clip
+from engine.media.sound import SoundTrack
 
-__all__ = ["Clip", "open_clip"]
+__all__ = ["Clip", "SoundTrack", "open_clip"]

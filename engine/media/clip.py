@@ -2,44 +2,106 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import math
-import os
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
 
 import av
 import numpy as np
 
-PixelFormat = Literal["rgb24", "gray", "yuv420p"]
+from engine.errors import InputError, MediaError
+from engine.limits import Limits
+from engine.media.container import MediaFile
+from engine.media.decode import TimedFrame, as_shown, decoded_frames
+from engine.media.pixels import Converter, PixelFormat
+from engine.media.sound import SoundTrack, sound_between, to_mono, to_stereo
+from engine.media.survey import Survey
+
+SAME_S = 0.0006  # two times this close are one: Matroska rounds to milliseconds
 
 
 @dataclass(frozen=True)
 class Clip:
-    """A time range of a file. It holds no pixels: they are streamed on request."""
+    """A time range of a file, from `open_clip`. It holds no pixels: they are streamed on request.
+
+    Times are seconds on the file's clock, on which a player starts at 0.
+
+    Attributes
+    ----------
+    name : what messages call it.
+    start_s : the time of its first frame.
+    sound_track : an index into `sound_tracks`.
+    sound_delay_s : how much later than in the file the sound is taken to come.
+    notes : what the user should know. Damage met while decoding is added here.
+    """
 
     path: Path
     name: str
-    width: int
-    height: int
-    fps: float
     start_s: float
     end_s: float
+    survey: Survey = field(repr=False)
     sound_track: int = 0
     sound_delay_s: float = 0.0
+    limits: Limits = field(default=Limits(), repr=False, compare=False)
     notes: list[str] = field(default_factory=list, compare=False)
+
+    @property
+    def width(self) -> int:
+        return self.survey.picture.width
+
+    @property
+    def height(self) -> int:
+        return self.survey.picture.height
+
+    @property
+    def fps(self) -> float:
+        """The usual frame rate. Single frames may come sooner or later."""
+        return self.survey.picture.fps
 
     @property
     def duration_s(self) -> float:
         return self.end_s - self.start_s
 
     @property
+    def length_s(self) -> float:
+        """Where the file's picture ends, whatever the range."""
+        return self.survey.picture.end_s
+
+    @property
+    def sound_tracks(self) -> tuple[SoundTrack, ...]:
+        return self.survey.sound_tracks
+
+    @property
+    def file(self) -> MediaFile:
+        return MediaFile(self.path, self.name, self.limits, self.survey.clock)
+
+    @property
     def fingerprint(self) -> str:
-        """Names the file's content, whatever the file is called."""
-        with self.path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        """The SHA-256 of the whole file. It is computed once for as long as the file is unchanged."""
+        status = self.path.stat()
+        return _sha256(self.path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+    def between(self, start_s: float, end_s: float) -> Clip:
+        """Another range of the same file. Its start moves to the nearest frame."""
+        first_s, step_s = self.survey.picture.first_s, 1 / self.fps
+        if not 0 <= start_s < end_s:
+            raise InputError(f"The range of {self.name} must start at 0 s or later, and end after it starts.")
+        if first_s < start_s < self.length_s:
+            # Starting on a frame keeps an even clock in step with the file's own frames.
+            near_s = self.packet_times(start_s - step_s, min(start_s + step_s, end_s))
+            if near_s is not None and len(near_s):
+                start_s = round(float(near_s[np.abs(near_s - start_s).argmin()]), 6)
+        if start_s >= self.length_s or end_s <= first_s:
+            raise InputError(f"The range lies outside {self.name}, which ends at {self.length_s:.1f} s.")
+        return replace(self, start_s=max(start_s, first_s), end_s=min(end_s, self.length_s))
+
+    def refuse_as_target(self, target: Path) -> None:
+        """Raises `InputError` if writing at `target` would replace the clip's own file, under any name."""
+        if target.exists() and any(target.samefile(own) for own in (self.path, *self.path.resolve().parents)):
+            raise InputError(f"{self.name} is the original and is never overwritten: choose another target.")
 
     def size_for(self, pixels: int, multiple: int = 2) -> tuple[int, int]:
         """The (width, height) with the picture's shape and about that many pixels."""
@@ -53,65 +115,117 @@ class Clip:
         self, size_px: tuple[int, int] | None = None, pixel_format: PixelFormat = "rgb24"
     ) -> Iterator[tuple[float, np.ndarray]]:
         """Each of the file's own frames in the range, with its time."""
-        width, height = size_px or (self.width, self.height)
-        with av.open(str(self.path)) as file:
-            stream = file.streams.video[0]
-            stream.thread_type = "AUTO"
-            scaler = av.video.reformatter.VideoReformatter()
-            for frame in file.decode(stream):
-                if self.start_s <= frame.time < self.end_s:
-                    scaled = scaler.reformat(frame, width, height, pixel_format, interpolation="AREA")
-                    yield frame.time, scaled.to_ndarray()
+        convert = self._converter(size_px, pixel_format)
+        return ((time_s, convert(frame)) for time_s, frame in self._own_frames())
+
+    def frame_times(self) -> np.ndarray:
+        """The times that `frames` gives, found without decoding where the packets tell them."""
+        times_s = None if self.survey.picture.interlaced else self.packet_times(self.start_s, self.end_s)
+        return np.array([time_s for time_s, _ in self._own_frames()]) if times_s is None else times_s
+
+    def packet_times(self, start_s: float, end_s: float) -> np.ndarray | None:
+        """The times of the picture's packets in a range, ascending; None if some have no time."""
+        file, picture, times_s = self.file, self.survey.picture, []
+        for packet in file.packets(picture.stream_index, start_s):
+            if picture.decoder_lag_s is not None:
+                packet.pts = packet.dts
+            if packet.size and not packet.is_discard:
+                if packet.pts is None:
+                    return None
+                times_s.append(file.clock.time_s(packet))
+                if min(times_s[-32:]) > end_s:  # frames are stored out of order, but not by so many
+                    break
+        found_s = np.unique(times_s)
+        return found_s[(found_s >= max(start_s, picture.first_s) - SAME_S) & (found_s < end_s - SAME_S)]
 
     def even_frames(
         self, rate_hz: float, size_px: tuple[int, int], pixel_format: PixelFormat = "rgb24"
     ) -> Iterator[np.ndarray]:
-        """The picture at `start_s + k / rate_hz` for k = 0, 1, …, scaled for analysis as cheaply as can be."""
-        count = 0
-        for time_s, pixels in self.frames(size_px, pixel_format):
-            while self.start_s + count / rate_hz < time_s + 0.5 / self.fps:
-                count += 1
-                yield pixels
+        """The frame nearest to `start_s + k / rate_hz` for k = 0, 1, …, up to `end_s`.
 
-    def sound_blocks(self, rate_hz: int = 16_000) -> Iterator[np.ndarray]:
-        """Mono float32 in blocks that run without a gap from `start_s` to `end_s`."""
-        with av.open(str(self.path)) as file:
-            resampler = av.AudioResampler("fltp", "mono", rate_hz)
-            blocks = [r.to_ndarray()[0] for frame in file.decode(audio=0) for r in resampler.resample(frame)]
-        first, count = round(self.start_s * rate_hz), round(self.duration_s * rate_hz)
-        sound = np.concatenate(blocks)[first : first + count]
-        yield np.pad(sound, (0, count - len(sound)))
+        A frame that serves several ticks is the same array each time.
+        """
 
-    def stereo_blocks(self, rate_hz: int = 48_000) -> Iterator[np.ndarray]:
-        return (np.stack([block, block]) for block in self.sound_blocks(rate_hz))
+        def is_spare(time_s: float) -> bool:
+            ticks = (time_s - self.start_s) * rate_hz
+            return abs(ticks - max(round(ticks), 0)) / rate_hz > 0.9 / self.fps
+
+        count = max(1, math.ceil((self.duration_s - SAME_S) * rate_hz))
+        ticks_s = self.start_s + np.arange(count) / rate_hz
+        convert, last, pixels = self._converter(size_px, pixel_format), None, np.zeros(0)
+        for frame in _nearest(self._frames_from(self.start_s, is_spare), ticks_s):
+            if frame is not last:
+                last, pixels = frame, convert(frame)
+            yield pixels
 
     def frame_at(self, time_s: float, size_px: tuple[int, int] | None = None) -> np.ndarray:
-        for frame_s, pixels in self.frames(size_px):  # noqa: B007
-            if frame_s >= time_s - 0.5 / self.fps:
-                break
-        return pixels
+        """The H×W×3 RGB frame of the range that is nearest to a time."""
+        time_s = max(min(time_s, self.end_s - 1 / self.fps), self.start_s)
+        frames = self._frames_from(time_s, lambda other_s: other_s < time_s - 1)
+        return self._converter(size_px, "rgb24")(next(_nearest(frames, np.array([time_s]))))
+
+    def stereo_blocks(self, rate_hz: int = 48_000) -> Iterator[np.ndarray]:
+        """(2, N) float32 in blocks that run without a gap from `start_s` to `end_s`, for listening."""
+        if not self.survey.likeliest_tracks:
+            raise MediaError(f"{self.name} has no sound.")
+        start_s, end_s = self.start_s - self.sound_delay_s, self.end_s - self.sound_delay_s
+        return sound_between(
+            self.file, self.sound_tracks[self.sound_track], start_s, end_s, rate_hz, to_stereo
+        )
+
+    def sound_blocks(self, rate_hz: int = 16_000) -> Iterator[np.ndarray]:
+        """Mono float32 in blocks that run without a gap from `start_s` to `end_s`, for analysis."""
+        return to_mono(self.stereo_blocks(rate_hz))
 
     def sound(self, rate_hz: int = 16_000) -> np.ndarray:
         return np.concatenate(list(self.sound_blocks(rate_hz)))
 
+    def _converter(self, size_px: tuple[int, int] | None, pixel_format: PixelFormat) -> Converter:
+        return Converter(self.survey.picture, size_px or (self.width, self.height), pixel_format)
 
-def open_clip(
-    path: str | os.PathLike[str],
-    *,
-    start_s: float = 0.0,
-    end_s: float | None = None,
-    sound_track: int | None = None,
-) -> Clip:
-    with av.open(str(path)) as file:
-        stream = file.streams.video[0]
-        length_s = float(stream.duration * stream.time_base)
-        end_s = min(end_s or length_s, length_s)
-        return Clip(
-            Path(path),
-            Path(path).name,
-            stream.width,
-            stream.height,
-            float(stream.average_rate),
-            start_s,
-            end_s,
-        )
+    def _own_frames(self) -> Iterator[TimedFrame]:
+        for time_s, frame in self._frames_from(self.start_s):
+            if time_s >= self.end_s - SAME_S:
+                return
+            if time_s >= self.start_s - SAME_S:
+                yield time_s, frame
+
+    def _frames_from(
+        self, from_s: float, is_spare: Callable[[float], bool] | None = None
+    ) -> Iterator[TimedFrame]:
+        picture, empty = self.survey.picture, True
+        frames = decoded_frames(self.file, picture, from_s + SAME_S, on_damage=self._note, is_spare=is_spare)
+        try:
+            for timed in as_shown(frames, picture):
+                empty = False
+                yield timed
+        except av.FFmpegError as error:
+            raise MediaError(f"{self.name} is damaged: its picture cannot be decoded.") from error
+        if empty:
+            raise MediaError(f"{self.name} is damaged: no frame from {from_s:.1f} s on can be decoded.")
+
+    def _note(self, time_s: float) -> None:
+        start = f"{self.name} has damaged frames"
+        if not any(note.startswith(start) for note in self.notes):
+            self.notes.append(f"{start}, the first at about {max(time_s, 0):.1f} s.")
+
+
+def _nearest(frames: Iterator[TimedFrame], ticks_s: np.ndarray) -> Iterator[av.VideoFrame]:
+    """For each tick the nearest frame. Ties go each way in turn, so that they add no delay on average."""
+    (before_s, before), after, tie_s = next(frames), None, -SAME_S
+    for tick_s in ticks_s.tolist():
+        while tick_s > before_s + SAME_S and (after := after or next(frames, None)):
+            lead_s = tick_s - (before_s + after[0]) / 2
+            if abs(lead_s) < SAME_S:
+                lead_s = tie_s
+                tie_s = -tie_s
+            if lead_s < 0:
+                break
+            (before_s, before), after = after, None
+        yield before
+
+
+@functools.lru_cache(maxsize=256)
+def _sha256(path: Path, version: tuple[int, ...]) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

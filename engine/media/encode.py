@@ -16,7 +16,7 @@ import numpy as np
 from av.container import OutputContainer
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
-from engine.errors import MediaError
+from engine.errors import MediaError, OutputError
 from engine.files import whole_or_nothing
 
 SOUND_RATE_HZ = 48_000
@@ -40,9 +40,7 @@ PREVIEW = Encoding("mp4", "libx264", "yuv420p", {"preset": "ultrafast", "crf": "
 FINE = Encoding("mp4", "libx264", "yuv420p", {"preset": "veryfast", "crf": "17"})
 """Looks like its source. Every browser plays it."""
 LOSSLESS_GREY = Encoding("matroska", "ffv1", "gray", {"level": "3"}, "flac")
-WITH_ALPHA = Encoding(
-    "mov", "prores_ks", "yuva444p10le", {"profile": "4444", "qscale": "4", "vendor": "apl0"}, "pcm_s16le"
-)
+WITH_ALPHA = Encoding("mov", "prores_aw", "yuva444p10le", {"vendor": "apl0"}, "pcm_s16le")
 
 
 @contextmanager
@@ -50,13 +48,33 @@ def writing(target: Path, container: str, options: Mapping[str, str] = {}) -> It
     """An output file that appears at `target` only if the block succeeds."""
     try:
         with (
-            whole_or_nothing(target) as draft,
+            _nameless_until_whole(target) as draft,
             # An absolute path, so that FFmpeg cannot take the start of a name for a protocol.
             av.open(str(draft.absolute()), "w", container, container_options=dict(options)) as file,
         ):
             yield file
     except (av.FFmpegError, OSError) as error:
-        raise MediaError(f"{target.name} could not be written: {str(error.strerror).lower()}.") from error
+        raise OutputError(f"{target.name} cannot be written: {str(error.strerror).lower()}.") from error
+
+
+@contextmanager
+def _nameless_until_whole(target: Path) -> Iterator[Path]:
+    """Where the system has nameless files, even a process that is killed outright leaves no draft behind."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        handle = os.open(target.parent, os.O_TMPFILE | os.O_RDWR, 0o666)
+    except (AttributeError, OSError):
+        handle = None
+    if handle is None:
+        with whole_or_nothing(target) as draft:
+            yield draft
+        return
+    try:
+        yield (nameless := Path(f"/proc/self/fd/{handle}"))
+        with whole_or_nothing(target) as draft:
+            os.link(nameless, draft, src_dir_fd=handle)  # with a descriptor, Python follows the link
+    finally:
+        os.close(handle)
 
 
 def write_video(
@@ -79,10 +97,15 @@ def write_video(
     fps : the nominal frame rate; it sets how long the last frame is shown.
     start_s : the time that becomes zero in the file.
     """
-    frames, blocks = iter(frames), (np.atleast_2d(block) for block in sound if block.size)
+    frames = iter(frames)
+    blocks = (
+        np.atleast_2d(block)[:, first : first + sound_rate_hz]
+        for block in sound
+        for first in range(0, block.shape[-1], sound_rate_hz)
+    )
     first_frame, first_block = next(frames, None), next(blocks, None)
     if first_frame is None:
-        raise MediaError(f"{Path(path).name} could not be written: there is no frame in the range.")
+        raise MediaError(f"{Path(path).name} cannot be written: there is no frame in the range.")
     options = {"movflags": "+faststart"} if encoding.container == "mp4" else {}
     with writing(Path(path), encoding.container, options) as file:
         picture = _PictureWriter(file, encoding, fps, first_frame[1].shape)
@@ -99,6 +122,12 @@ def write_video(
     return Path(path)
 
 
+def add_aac(file: OutputContainer, rate_hz: int, channels: int) -> av.AudioStream:
+    """The quick coder, at enough bits to sound like its source."""
+    bit_rate = min(96_000, 4 * rate_hz) * channels
+    return file.add_stream("aac", rate_hz, {"aac_coder": "fast"}, layout=f"{channels}c", bit_rate=bit_rate)
+
+
 class _PictureWriter:
     def __init__(self, file: OutputContainer, encoding: Encoding, fps: float, shape: tuple[int, ...]) -> None:
         self.file, self.encoding = file, encoding
@@ -108,7 +137,7 @@ class _PictureWriter:
         self.stream = cast(av.VideoStream, stream)
         self.stream.height, self.stream.width = shape[0] + self.padding[0], shape[1] + self.padding[1]
         self.stream.pix_fmt = encoding.pixel_format
-        self.stream.thread_type = "AUTO"  # type: ignore[assignment]
+        self.stream.thread_type = "AUTO"
         self.stream.color_range = ColorRange.JPEG if encoding.pixel_format == "gray" else ColorRange.MPEG
         self.stream.colorspace = self.stream.color_primaries = self.stream.color_trc = BT709
         self.converter = VideoReformatter()
@@ -154,11 +183,12 @@ class _SoundWriter:
         self.file, self.rate_hz, self.count = file, rate_hz, 0
         self.blocks = itertools.chain([first], rest)
         self.layout = f"{len(first)}c"  # FFmpeg's usual layout for that many channels
-        stream = file.add_stream(encoding.sound_codec, rate_hz, layout=self.layout)
-        self.stream = cast(av.AudioStream, stream)
         if encoding.sound_codec == "aac":
-            self.stream.bit_rate = min(96_000, 4 * rate_hz) * len(first)
-            self.stream.codec_context.options = {"aac_coder": "fast"}
+            self.stream = add_aac(file, rate_hz, len(first))
+        else:
+            self.stream = cast(
+                av.AudioStream, file.add_stream(encoding.sound_codec, rate_hz, layout=self.layout)
+            )
 
     def write_until(self, time_s: float) -> None:
         """Keep level with the picture, so that the muxer has little to hold back."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.render.overlay_boxes import draw_boxes, line_width_px
-from engine.render.palette import source_rgb
+from engine.render.palette import HEAT_STOPS, rgb_of, source_rgb
 from engine.results import Location
 
 View = Literal["heat", "mask", "outline", "spotlight", "boxes"]
@@ -19,8 +19,8 @@ VIEWS: tuple[View, ...] = get_args(View)
 
 QUIET_STRENGTH = 0.45  # a source is drawn fainter while it is silent
 _LEVELS = np.arange(256, dtype=np.uint8)
-# Inferno rises steadily in lightness, so it reads without hue. Its near-black start is left out.
-_HEAT_COLOURS = cv2.applyColorMap(_LEVELS[:, None] // 4 * 3 + 60, cv2.COLORMAP_INFERNO)[..., ::-1].copy()
+_STOPS = np.array([rgb_of(colour) for colour in HEAT_STOPS], np.uint8)
+HEAT_COLOURS = cv2.resize(_STOPS[:, None], (1, 256))
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,9 @@ class OverlayStyle:
             raise InputError("The threshold and the opacity must lie between 0 and 1.")
 
 
+DEFAULT_STYLE = OverlayStyle()
+
+
 def draw_overlay(frame: np.ndarray, time_s: float, location: Location, style: OverlayStyle) -> np.ndarray:
     """A copy of an H×W×3 RGB frame of any size, with the result at `time_s` drawn on it.
 
@@ -59,7 +62,7 @@ def _heat(canvas: np.ndarray, time_s: float, location: Location, style: OverlayS
     alpha = _fade_in(heat, style.threshold, 0.25, style.opacity)
     window = _window(alpha)
     if window:
-        _blend(canvas[window], cv2.applyColorMap(heat[window], _HEAT_COLOURS), alpha[window])
+        _blend(canvas[window], cv2.applyColorMap(heat[window], HEAT_COLOURS), alpha[window])
 
 
 def _mask(canvas: np.ndarray, time_s: float, location: Location, style: OverlayStyle) -> None:

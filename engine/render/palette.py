@@ -4,6 +4,8 @@ from __future__ import annotations
 
 SOURCE_COLOURS = ("#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#F0E442", "#0072B2", "#D55E00")
 """Okabe and Ito's set, without black."""
+HEAT_STOPS = ("#57106E", "#8A226A", "#BC3754", "#E45A31", "#F98E09", "#F9CB35", "#FCFFA4")
+"""Evenly spaced from cold to hot. Inferno without its black start: it rises steadily in lightness."""
 
 
 def source_colour(source_id: int) -> str:
@@ -12,4 +14,8 @@ def source_colour(source_id: int) -> str:
 
 
 def source_rgb(source_id: int) -> tuple[int, ...]:
-    return tuple(bytes.fromhex(source_colour(source_id)[1:]))
+    return rgb_of(source_colour(source_id))
+
+
+def rgb_of(colour: str) -> tuple[int, ...]:
+    return tuple(bytes.fromhex(colour[1:]))

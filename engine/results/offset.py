@@ -16,6 +16,14 @@ class OffsetPiece:
     start_offset_ms: float
     end_offset_ms: float
 
+    @property
+    def drift(self) -> float:
+        """Seconds that the sound falls behind in each second: 0.001 is 0.1%."""
+        return (self.end_offset_ms - self.start_offset_ms) / 1000 / (self.end_s - self.start_s)
+
+    def offset_ms_at(self, time_s: float) -> float:
+        return self.start_offset_ms + 1000 * self.drift * (time_s - self.start_s)
+
 
 @dataclass(frozen=True, eq=False)
 class Offset:

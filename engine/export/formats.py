@@ -1,0 +1,47 @@
+"""The export formats, for the calls, the command line, the pages and the tests. Writers load when used."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from engine.errors import InputError
+
+
+@dataclass(frozen=True)
+class Format:
+    """`engine.export.<name>` has its writer, `write(export, target)`. `file_name` is the usual target."""
+
+    name: str
+    summary: str
+    file_name: str
+    mime: str
+
+    @property
+    def is_folder(self) -> bool:
+        """A folder is zipped if its target ends in .zip."""
+        return not PurePath(self.file_name).suffix
+
+
+FORMATS = {
+    entry.name: entry
+    for entry in (
+        Format("overlay", "The video with the result drawn on it, with sound", "overlay.mp4", "video/mp4"),
+        Format("matte", "A lossless luma matte, white on black", "matte.mkv", "video/x-matroska"),
+        Format("cutout", "The sources cut out, as ProRes 4444 with alpha", "cutout.mov", "video/quicktime"),
+        Format("davis", "DAVIS: an indexed PNG for each frame", "davis", "application/zip"),
+        Format("avsbench", "AVSBench: a PNG of what sounds in each second", "avsbench", "application/zip"),
+        Format("coco", "COCO JSON with run-length masks", "coco.json", "application/json"),
+        Format("mot", "MOTChallenge boxes", "mot.txt", "text/plain"),
+        Format("ava", "AVA-ActiveSpeaker predictions", "ava.csv", "text/csv"),
+        Format("rttm", "RTTM: who sounds when", "sources.rttm", "text/plain"),
+        Format("webvtt", "WebVTT cues that name who sounds", "sources.vtt", "text/vtt"),
+        Format("csv", "A table of each source's box and activity in each frame", "sources.csv", "text/csv"),
+    )
+}
+
+
+def find_format(name: str) -> Format:
+    if name not in FORMATS:
+        raise InputError(f"There is no export format called {name!r}: choose from {', '.join(FORMATS)}.")
+    return FORMATS[name]

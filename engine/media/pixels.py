@@ -1,0 +1,96 @@
+"""Turn decoded frames into upright arrays of a chosen size."""
+
+from __future__ import annotations
+
+import functools
+from typing import Literal
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import ColorRange, Colorspace, ColorTrc, VideoReformatter
+
+from engine.media.decode import Picture
+
+PixelFormat = Literal["rgb24", "gray", "yuv420p"]
+"""H×W×3 RGB; H×W full-range grey; or 1.5H×W limited-range Y, U and V planes, one after the other."""
+
+HDR_CURVES = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
+UNTAGGED = 2  # FFmpeg's code for a colour matrix that the file does not name
+WHITE_NITS = 203  # ITU-R BT.2408's reference white
+KNEE = 0.6  # light above this share of white is compressed into what is left
+BT2020_TO_BT709 = np.array(
+    [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]], np.float32
+)
+
+
+class Converter:
+    """Scales first and turns afterwards, so that only one step touches every stored pixel."""
+
+    def __init__(self, picture: Picture, size_px: tuple[int, int], pixel_format: PixelFormat) -> None:
+        self.picture, self.pixel_format = picture, pixel_format
+        self.stored_px = size_px[::-1] if picture.transposed else size_px
+        self.scaler = VideoReformatter()
+
+    def __call__(self, frame: av.VideoFrame) -> np.ndarray:
+        if frame.color_trc in HDR_CURVES:
+            rgb = self._upright(_tone_mapped(self._scaled(frame, "rgb24"), frame.color_trc))
+            codes = {"gray": cv2.COLOR_RGB2GRAY, "yuv420p": cv2.COLOR_RGB2YUV_I420}
+            return rgb if self.pixel_format == "rgb24" else cv2.cvtColor(rgb, codes[self.pixel_format])
+        pixels = self._scaled(frame, self.pixel_format)
+        turned = self.picture.transposed or self.picture.flipped_x or self.picture.flipped_y
+        if self.pixel_format != "yuv420p" or not turned:
+            return self._upright(pixels)
+        width, height = self.stored_px
+        planes = [pixels[:height], *pixels[height:].reshape(2, height // 2, width // 2)]
+        flat = np.concatenate([self._upright(plane).ravel() for plane in planes])
+        return flat.reshape(-1, height if self.picture.transposed else width)
+
+    def _scaled(self, frame: av.VideoFrame, pixel_format: PixelFormat) -> np.ndarray:
+        width, height = self.stored_px
+        # Players take an untagged picture for BT.709 if it is high definition.
+        guess_709 = frame.colorspace == UNTAGGED and (frame.width >= 1280 or frame.height > 576)
+        scaled = self.scaler.reformat(
+            frame,
+            width,
+            height,
+            pixel_format,
+            src_colorspace=Colorspace.ITU709 if guess_709 and pixel_format == "rgb24" else None,
+            dst_colorspace=Colorspace.ITU601 if frame.format.is_rgb else None,
+            dst_color_range=ColorRange.MPEG if pixel_format == "yuv420p" else ColorRange.JPEG,
+            interpolation="AREA" if width * height < frame.width * frame.height else "BICUBIC",
+            threads=1,
+        )
+        pixels = scaled.to_ndarray()
+        # An unscaled frame may still be the decoder's, which builds later frames from it.
+        return pixels.copy() if scaled is frame else np.ascontiguousarray(pixels)
+
+    def _upright(self, pixels: np.ndarray) -> np.ndarray:
+        if self.picture.transposed:
+            pixels = cv2.transpose(pixels)
+        if self.picture.flipped_x:
+            pixels = cv2.flip(pixels, 1)
+        return cv2.flip(pixels, 0) if self.picture.flipped_y else pixels
+
+
+def _tone_mapped(rgb: np.ndarray, curve: int) -> np.ndarray:
+    """BT.2100 colours as an ordinary screen shows them. Primaries are mixed at a gamma of 2, for speed."""
+    light = cv2.transform(cv2.LUT(rgb, _squared_levels(curve)), BT2020_TO_BT709)
+    return cv2.convertScaleAbs(cv2.sqrt(np.maximum(light, 0, out=light)), alpha=255)
+
+
+@functools.cache
+def _squared_levels(curve: int) -> np.ndarray:
+    signal = np.linspace(0, 1, 256)
+    if curve == ColorTrc.SMPTE2084:
+        root = signal ** (1 / 78.84375)
+        nits = 10_000 * (np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)) ** (
+            1 / 0.1593017578
+        )
+    else:
+        bright = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
+        nits = 1000 * np.where(signal <= 0.5, signal**2 / 3, bright) ** 1.2
+    light = nits / WHITE_NITS
+    excess = np.maximum(light - KNEE, 0)
+    light = np.minimum(light, KNEE) + (1 - KNEE) * excess / (excess + 1 - KNEE)
+    return (light ** (2 / 2.4)).astype(np.float32)

@@ -1,0 +1,230 @@
+"""Copy a file's picture, packet for packet, into a new file with its sound moved."""
+
+from __future__ import annotations
+
+import heapq
+import io
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import cast
+
+import av
+from av.container import InputContainer, OutputContainer
+from av.stream import Disposition, Stream
+
+from engine.errors import MediaError
+from engine.media.clip import Clip
+from engine.media.container import readable, spliced
+from engine.media.encode import SOUND_RATE_HZ, add_aac, writing
+from engine.media.retime import LOSSLESS, Retiming, Shift, add_encoder
+from engine.progress import Progress, Update
+
+ISO_MUXERS = ("mp4", "mov", "3gp")
+BROWSER_PIXELS = 1920 * 1088
+# Tags that describe a stream's old bytes.
+STALE_TAGS = ("ENCODER", "DURATION", "BPS", "NUMBER_OF_", "_STATISTICS_")
+
+
+def write_shifted(clip: Clip, target: Path, shifts: Sequence[Shift], progress: Progress) -> list[str]:
+    """Write the whole file in its own container, with every sound track moved.
+
+    Returns a sentence for each thing that was left out or encoded again.
+    """
+    notes: list[str] = []
+    with clip.file.opened() as source:
+        muxer = _muxer_for(clip, source)
+        with writing(target, muxer, _options_for(muxer, source)) as output:
+            output.metadata.update(source.metadata)
+            output.set_chapters(source.chapters())
+            copies, sounds = {}, []
+            for stream in source.streams:
+                if stream.type == "audio":
+                    sounds.append(_moved(clip, cast(av.AudioStream, stream), output, muxer, shifts, notes))
+                elif Disposition.attached_pic in stream.disposition and muxer == "matroska":
+                    _attach_cover(clip, stream, output)
+                elif stream.index == clip.survey.picture.stream_index or _holds(muxer, clip, source, stream):
+                    copies[stream.index] = _described(_add_copy(output, stream, muxer), stream)
+                elif not _is_rebuilt(stream, source):
+                    notes.append(f"Left out, as it cannot be copied: {_name_of(stream)}.")
+            if _loses_pixel_shape(clip, source, muxer):
+                shape = f"{clip.width}×{clip.height}"
+                notes.append(f"Left out, as it cannot be copied: the flag that shows the picture at {shape}.")
+            _mux(output, [_copied(clip, source, copies, 0.0, progress), *sounds])
+    return notes
+
+
+def plays_in_browsers(clip: Clip) -> bool:
+    """Whether the clip is a whole file whose picture browsers show as we do."""
+    picture = clip.survey.picture
+    mirrored = picture.transposed ^ picture.flipped_x ^ picture.flipped_y
+    return (
+        clip.survey.container in ("mov", "matroska")
+        and (picture.codec, picture.pixel_aspect) == ("h264", 1)
+        and picture.pixel_format in ("yuv420p", "yuvj420p")
+        and picture.width * picture.height <= BROWSER_PIXELS
+        and not (picture.interlaced or picture.high_dynamic_range or mirrored or clip.survey.cut_short)
+        and (clip.start_s, clip.end_s) == (picture.first_s, picture.end_s)
+    )
+
+
+def write_for_browsers(clip: Clip, target: Path, progress: Progress) -> None:
+    """Copy the picture and the clip's one sound track into an MP4 whose zero is `start_s`, with no tags."""
+    track, late_s = clip.sound_tracks[clip.sound_track], -clip.sound_delay_s
+    retiming = Retiming(clip.file, track, [Shift(clip.start_s, clip.end_s, late_s, late_s)], -clip.start_s)
+    with clip.file.opened() as source, writing(target, "mp4", {"movflags": "+faststart"}) as output:
+        index, sound = clip.survey.picture.stream_index, source.streams.audio[track.index]
+        copies: dict[int, Stream] = {index: output.add_stream_from_template(source.streams[index], True)}
+        if track.codec == "aac" and track.channels <= 2:
+            packets = retiming.copied(sound, output.add_stream_from_template(sound), trims=True)
+        else:
+            packets = retiming.encoded(add_aac(output, SOUND_RATE_HZ, 2))
+        earlier_s = clip.survey.clock.origin_s + clip.start_s
+        _mux(output, [_copied(clip, source, copies, earlier_s, progress), packets])
+
+
+def _muxer_for(clip: Clip, source: InputContainer) -> str:
+    """FFmpeg reads whole families of containers with one demuxer, but writes each with its own muxer."""
+    family = clip.survey.container
+    if family == "mov":
+        brand = source.metadata.get("major_brand", "qt")
+        return "mov" if brand.startswith("qt") else "3gp" if brand.startswith("3g") else "mp4"
+    if family == "matroska":
+        with clip.path.open("rb") as file:
+            says_webm = b"webm" in file.read(64)
+        # Browsers also record H.264 and PCM under that name, which the WebM muxer refuses.
+        is_webm = says_webm and clip.survey.picture.codec != "h264"
+        return "webm" if is_webm and all(t.codec in ("opus", "vorbis") for t in clip.sound_tracks) else family
+    return "vob" if family == "mpeg" else family
+
+
+def _options_for(muxer: str, source: InputContainer) -> dict[str, str]:
+    if muxer in ISO_MUXERS:
+        # Phones keep place and make under keys of their own, which the default leaves out.
+        own_keys = any("." in key for key in source.metadata)
+        return {"movflags": "+faststart" + "+use_metadata_tags" * own_keys, "strict": "unofficial"}
+    if muxer == "mpegts" and any(_codec_of(stream) in ("pcm_bluray", "pgssub") for stream in source.streams):
+        return {"mpegts_m2ts_mode": "1"}
+    return {}
+
+
+def _moved(
+    clip: Clip,
+    stream: av.AudioStream,
+    output: OutputContainer,
+    muxer: str,
+    shifts: Sequence[Shift],
+    notes: list[str],
+) -> Iterator[av.Packet]:
+    track = next(track for track in clip.sound_tracks if track.stream_index == stream.index)
+    if not (track.channels and track.rate_hz):
+        notes.append(f"Left out, as it cannot be decoded: sound track {track.index}.")
+        return iter(())
+    retiming = Retiming(clip.file, track, shifts, clip.survey.clock.origin_s)
+    if retiming.can_copy(stream, muxer):
+        target = _described(output.add_stream_from_template(stream), stream)
+        return retiming.copied(stream, cast(av.AudioStream, target), trims=muxer in ISO_MUXERS)
+    encoder = add_encoder(output, stream, muxer)
+    _described(encoder, stream)
+    if not track.codec.startswith(LOSSLESS):
+        notes.append(f"Sound track {track.index} had to be encoded again, as {encoder.codec.canonical_name}.")
+    return retiming.encoded(encoder)
+
+
+def _add_copy(output: OutputContainer, stream: Stream, muxer: str) -> Stream:
+    copy = output.add_stream_from_template(stream, opaque=True)
+    if isinstance(stream, av.VideoStream) and Disposition.attached_pic not in stream.disposition:
+        copy = cast(av.VideoStream, copy)
+        if stream.sample_aspect_ratio:
+            copy.sample_aspect_ratio = stream.sample_aspect_ratio
+        if stream.average_rate:
+            copy.codec_context.framerate = stream.average_rate
+        if muxer in (*ISO_MUXERS, "avi") and stream.codec_tag.isprintable():
+            copy.codec_tag = stream.codec_tag  # Apple's players take HEVC under one of its two tags only
+    return copy
+
+
+def _described(copy: Stream, stream: Stream) -> Stream:
+    copy.metadata.update({k: v for k, v in stream.metadata.items() if not k.upper().startswith(STALE_TAGS)})
+    copy.disposition = stream.disposition
+    return copy
+
+
+def _holds(muxer: str, clip: Clip, source: InputContainer, stream: Stream) -> bool:
+    """Whether the muxer takes a side stream, found by writing a header with it."""
+    if _is_rebuilt(stream, source) or (stream.type != "attachment" and not _codec_of(stream)):
+        return False
+    try:
+        with av.open(io.BytesIO(), "w", muxer) as trial:
+            _add_copy(trial, source.streams[clip.survey.picture.stream_index], muxer)
+            _described(_add_copy(trial, stream, muxer), stream)
+            trial.start_encoding()
+    except (av.FFmpegError, ValueError):
+        return False
+    return True
+
+
+def _is_rebuilt(stream: Stream, source: InputContainer) -> bool:
+    """MP4's tracks of chapters and of timecode: the muxer makes them anew from the chapters and tags."""
+    is_chapters = stream.name == "bin_data" and bool(source.chapters()) and "Subtitle" in str(stream.metadata)
+    return stream.type == "data" and ("timecode" in stream.metadata or is_chapters)
+
+
+def _loses_pixel_shape(clip: Clip, source: InputContainer, muxer: str) -> bool:
+    """PyAV can pass on a pixel aspect ratio that only the container holds to MP4's family alone."""
+    picture = cast(av.VideoStream, source.streams[clip.survey.picture.stream_index])
+    in_packets = float(picture.codec_context.sample_aspect_ratio or 1)
+    return muxer not in ISO_MUXERS and abs(clip.survey.picture.pixel_aspect / in_packets - 1) > 0.01
+
+
+def _attach_cover(clip: Clip, stream: Stream, output: OutputContainer) -> None:
+    """FFmpeg reads Matroska's cover as a picture stream, but would write that as a second video."""
+    picture = bytes(next(clip.file.packets(stream.index)))
+    tags = stream.metadata
+    output.add_attachment(tags.get("filename", "cover"), tags.get("mimetype", "image/jpeg"), picture)
+
+
+def _codec_of(stream: Stream) -> str | None:
+    return (
+        stream.codec_context.name if stream.codec_context else stream.name if stream.type == "data" else None
+    )
+
+
+def _name_of(stream: Stream) -> str:
+    return f"{stream.type} stream {stream.index} ({_codec_of(stream) or 'unknown format'})"
+
+
+def _copied(
+    clip: Clip, source: InputContainer, copies: dict[int, Stream], earlier_s: float, progress: Progress
+) -> Iterator[av.Packet]:
+    clock, picture = clip.survey.clock, clip.survey.picture
+    reached_s, last_dts = 0.0, dict[int, int]()
+    for packet in spliced(readable(source, [source.streams[i] for i in copies]), list(clock.splices_s)):
+        index = packet.stream.index
+        if picture.decoder_lag_s is not None:
+            packet.pts = packet.dts
+        if index == picture.stream_index and clock.time_s(packet) > reached_s:
+            reached_s = clock.time_s(packet)
+            progress(Update(min(reached_s / picture.end_s, 1), "Copying"))
+        earlier = round(earlier_s / packet.time_base)
+        if packet.pts is not None:
+            packet.pts -= earlier
+        if packet.dts is not None:
+            # Muxers refuse the repeated timestamps that recorders sometimes write.
+            packet.dts = last_dts[index] = max(packet.dts - earlier, last_dts.get(index, -(2**62)) + 1)
+            packet.pts = None if packet.pts is None else max(packet.pts, packet.dts)
+        packet.stream = copies[index]
+        yield packet
+    if reached_s < picture.last_s - 0.5:
+        raise MediaError(f"{clip.name} is damaged: it cannot be copied past {reached_s:.1f} s.")
+
+
+def _mux(output: OutputContainer, streams: Iterable[Iterator[av.Packet]]) -> None:
+    """In order of time, so that the muxer has little to hold back however far the sound has moved."""
+
+    def order(packet: av.Packet) -> float:
+        return -math.inf if packet.dts is None else packet.dts * float(packet.time_base)
+
+    output.start_encoding()
+    for packet in heapq.merge(*streams, key=order):
+        output.mux(packet)

@@ -1,0 +1,1 @@
+"""What a measured offset means to a user: a verdict in words, and options for their players."""

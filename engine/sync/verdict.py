@@ -1,0 +1,105 @@
+"""An offset in words, against the broadcast tolerances."""
+
+from __future__ import annotations
+
+import itertools
+from dataclasses import dataclass
+from typing import Literal
+
+from engine.results import Offset, OffsetPiece
+
+Kind = Literal["in sync", "early", "late", "drift", "jumps", "cannot tell"]
+FRAME_RATES = {"23.976": 24000 / 1001, "24": 24.0, "25": 25.0}
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """How early and how late the sound may be."""
+
+    name: str
+    early_ms: float
+    late_ms: float
+
+    def allows(self, offset_ms: float) -> bool:
+        return -self.early_ms <= offset_ms <= self.late_ms
+
+
+BROADCAST = Tolerance("EBU R37", 40, 60)
+DETECTABLE = Tolerance("ITU-R BT.1359, detectable", 45, 125)
+ACCEPTABLE = Tolerance("ITU-R BT.1359, acceptable", 90, 185)
+TOLERANCES = (BROADCAST, DETECTABLE, ACCEPTABLE)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`within_tolerance`: EBU R37 is met throughout; None if there is no telling."""
+
+    kind: Kind
+    headline: str
+    detail: str
+    within_tolerance: bool | None
+
+
+def describe(offset_ms: float) -> str:
+    """Such as "120 ms late": a bare sign is too easily read the wrong way."""
+    size_ms = round(abs(offset_ms))
+    return f"{size_ms} ms {'late' if offset_ms > 0 else 'early'}" if size_ms else "on time"
+
+
+def verdict(offset: Offset) -> Verdict:
+    if offset.offset_ms is None or not offset.confident:
+        return Verdict("cannot tell", "Cannot tell whether the sound is in sync.", _doubt(offset), None)
+    pieces = offset.pieces
+    ends_ms = [ms for piece in pieces for ms in (piece.start_offset_ms, piece.end_offset_ms)]
+    ends_ms = ends_ms or [offset.offset_ms]
+    within, severity = all(map(BROADCAST.allows, ends_ms)), _severity(ends_ms)
+    if len(pieces) > 1:
+        jumps = [_jump(before, after) for before, after in itertools.pairwise(pieces)]
+        drift = [_drift(max(pieces, key=lambda p: p.end_s - p.start_s))] if pieces[0].drift else []
+        headline = f"The sound jumps {'once' if len(jumps) == 1 else f'{len(jumps)} times'}."
+        return Verdict(
+            "jumps", headline, " ".join([*jumps, *drift, f"At its worst it is {severity}"]), within
+        )
+    if pieces and pieces[0].drift:
+        headline = f"The sound drifts, from {describe(ends_ms[0])} to {describe(ends_ms[-1])}."
+        return Verdict("drift", headline, f"{_drift(pieces[0])} At its worst it is {severity}", within)
+    measured = describe(offset.offset_ms)
+    interval = " to ".join(map(describe, offset.interval_ms or ()))
+    detail = f"It is {measured}{f' ({interval})' if interval else ''}, which is {severity}"
+    if within:
+        return Verdict("in sync", "The sound is in sync.", detail, True)
+    return Verdict("late" if offset.offset_ms > 0 else "early", f"The sound is {measured}.", detail, False)
+
+
+def _severity(offsets_ms: list[float]) -> str:
+    meanings = (
+        "within the broadcast limit (EBU R37).",
+        "outside the broadcast limit (EBU R37), though too little for most to notice (ITU-R BT.1359).",
+        "enough to notice, though still acceptable to most viewers (ITU-R BT.1359).",
+    )
+    met = (
+        text for limit, text in zip(TOLERANCES, meanings, strict=True) if all(map(limit.allows, offsets_ms))
+    )
+    return next(met, "more than viewers accept (ITU-R BT.1359).")
+
+
+def _doubt(offset: Offset) -> str:
+    if offset.offset_ms is not None and offset.rivals_ms:
+        fits = ", ".join(map(describe, sorted((offset.offset_ms, *offset.rivals_ms))))
+        return f"Several offsets fit about equally well, as with a steady rhythm: {fits}."
+    return "Nothing visible moves with the sound more than chance would, at any offset that was tried."
+
+
+def _jump(before: OffsetPiece, after: OffsetPiece) -> str:
+    minutes, seconds = divmod(round(after.start_s), 60)
+    change = f"from {describe(before.end_offset_ms)} to {describe(after.start_offset_ms)}"
+    return f"At about {minutes}:{seconds:02} it goes {change}."
+
+
+def _drift(piece: OffsetPiece) -> str:
+    cause = "as when a recorder's clock differs from the camera's" if abs(piece.drift) < 0.002 else ""
+    for (one, one_fps), (other, other_fps) in itertools.permutations(FRAME_RATES.items(), 2):
+        if abs(piece.drift / (one_fps / other_fps - 1) - 1) < 0.012 + 0.08 * (abs(piece.drift) < 0.002):
+            cause = f"as when a picture made at {other} fps is played at {one}"
+    pace = f"It runs {abs(piece.drift) * 100:.2g}% {'slow' if piece.drift > 0 else 'fast'}"
+    return f"{pace}, {cause}." if cause else f"{pace}."
