@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 FASTEST_HZ = 31.0  # the papers count in frames of ordinary video
 SHORTEST_SIDE_PX = 32
-STILL_LEVELS = 6  # a codec changes a still picture by a few grey levels
+STILL_LEVELS = 8  # a codec changes a still picture by a few grey levels
 SILENT_RMS = 1e-5
 MOST_HELD_PIXELS = 45_000_000
 
@@ -51,8 +51,10 @@ class Footage:
         count, first, moved = 0, None, False
         for count, frame in enumerate(self.clip.even_frames(self.rate_hz, self.size_px), 1):
             progress(Update(min(1.0, count / self.rate_hz / self.clip.duration_s), stage))
-            first = frame if first is None else first
-            moved = moved or cv2.norm(frame, first, cv2.NORM_INF) > STILL_LEVELS
+            if not moved:
+                grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
+                first = grey if first is None else first
+                moved = cv2.norm(grey, first, cv2.NORM_INF) > STILL_LEVELS
             yield frame
         if count < fewest:
             raise AnalysisError(

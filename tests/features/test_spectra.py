@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-import scipy.fft
 
 from engine.features.spectra import mfccs, periodograms
 
@@ -10,10 +9,8 @@ def test_mfccs_are_librosas():
 
     random = np.random.default_rng(0)
     sound = (random.standard_normal(16_000) * np.linspace(0, 1, 16_000) ** 3).astype(np.float32)
-    # librosa's own framing and its mel bands, with the two last steps that `feature.mfcc` takes.
-    power = np.abs(librosa.stft(sound, n_fft=1280, hop_length=640, window="hamming")) ** 2
-    level_db = librosa.power_to_db(librosa.filters.mel(sr=16_000, n_fft=1280, n_mels=40) @ power)
-    expected = scipy.fft.dct(level_db, axis=0, norm="ortho")[:10].T
+    framing = {"n_fft": 1280, "hop_length": 640, "window": "hamming"}
+    expected = librosa.feature.mfcc(y=sound, sr=16_000, n_mfcc=10, n_mels=40, **framing).T
     assert mfccs(sound, 25, 26, coefficients=10) == pytest.approx(expected, abs=0.01)
 
 

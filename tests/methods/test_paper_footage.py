@@ -56,7 +56,9 @@ def test_too_few_frames_are_refused(method, tmp_path):
 @every_method
 def test_a_thin_and_mostly_silent_clip_gives_finite_numbers_and_steady_progress(method, tmp_path):
     updates = []
-    answer = run(method, made(tmp_path / "odd.mp4", loud=slice(9000), size=(16, 400)), updates.append)
+    answer = run(
+        method, made(tmp_path / "odd.mp4", loud=slice(60_000, 70_000), size=(16, 400)), updates.append
+    )
     shares = [update.share for update in updates]
     assert shares == sorted(shares)
     assert 0 <= shares[0] < 0.2 < 0.4 < shares[-1] <= 1

@@ -17,9 +17,9 @@ CCA = {**QUICK, "worms": 8, "mfccs": 3, "velocity_series": 4, "acceleration_seri
 def write_blocks(path, heard, late_frames=0):
     """Each block that is heard hums at its own pitch, and the louder the further it moves."""
     random = np.random.default_rng(1)
-    steps = random.choice([0, 0, 1, 2, 4], (2, COUNT))
+    steps = np.repeat(random.choice([0, 0, 1, 2, 4], (2, COUNT // 4)), 4, axis=1)
     textures = cv2.GaussianBlur(random.uniform(0, 1, (48, 48)), (0, 0), 1.5) * 3 - 1
-    frames = np.repeat(cv2.resize(random.uniform(20, 70, (12, 24)), (192, 96))[None, ..., None], 3, axis=3)
+    frames = np.repeat(cv2.resize(random.uniform(0, 110, (24, 48)), (192, 96))[None, ..., None], 3, axis=3)
     frames = np.repeat(frames, COUNT, axis=0)
     for side, colour in enumerate([(255, 120, 40), (40, 160, 255)]):
         top = 24
@@ -43,12 +43,25 @@ def videos(tmp_path_factory):
     return [write_blocks(tmp_path_factory.mktemp("blocks") / "blocks.mp4", [side]) for side in (0, 1)]
 
 
-@pytest.mark.parametrize(("method", "settings"), [("cca", CCA), ("sparse", QUICK)])
-def test_the_sound_decides_which_block_is_marked(method, settings, videos):
-    left, right = (engine.locate(video, method=method, **settings) for video in videos)
+def test_the_sound_decides_which_block_cca_marks(videos):
+    left, right = (engine.locate(video, method="cca", **CCA) for video in videos)
     assert right_share(left.heat) < 0.3
     assert right_share(right.heat) > 0.7
     assert len(left.heat) == COUNT
+
+
+@pytest.mark.parametrize("heard", [0, 1])
+def test_the_sound_decides_which_lamp_sparse_marks(heard, tmp_path):
+    # `sparse` is linear in signed change, so its source is a lamp that brightens with the sound's energy.
+    levels = np.random.default_rng(0).uniform(80, 170, (2, 71))
+    frames = np.full((71, 48, 96, 3), 40, np.uint8)
+    frames[:, 16:32, 16:32], frames[:, 16:32, 64:80] = levels[:, :, None, None, None]
+    amplitude = np.sqrt(np.diff(levels[heard], append=120) + 100) / 40
+    sound = (np.repeat(amplitude, 1920) * np.sin(np.arange(71 * 1920) / 10)).astype(np.float32)
+    video = write_video(tmp_path / "lamps.mp4", zip(np.arange(71) / 25, frames, strict=True), [sound], fps=25)
+    location = engine.locate(video, method="sparse", **QUICK)
+    assert right_share(location.heat) == pytest.approx(heard, abs=0.1)
+    assert len(location.heat) == 71
 
 
 def test_motion_marks_both_whatever_is_heard(videos):

@@ -42,9 +42,11 @@ def track(clip: Clip, settings: AppearanceSettings, progress: Progress) -> Locat
     starts = []
     for index, poses in enumerate(gathered):
         progress(Update(0.1 + 0.35 * index / len(gathered), "Lining up patches"))
-        lined_up = learner.line_up(learner.detect(poses, first_bases, finely=False), side_px)
+        lined_up = _lined_up(learner, learner.detect(poses, first_bases, finely=False))
         starts.append((learner.evidence(learner.rows(lined_up, side_px), CHANCE_TRIES), poses, lined_up))
-    evidence, first_poses, poses = max(starts, key=lambda start: start[0].margin_nats)
+    evidence, first_poses, poses = max(
+        starts, key=lambda start: start[0].information_nats - start[0].usual_nats
+    )
 
     model = learner.learn(poses)
     if not len(model.visual.dependent):
@@ -54,11 +56,17 @@ def track(clip: Clip, settings: AppearanceSettings, progress: Progress) -> Locat
         model = learner.learn(learner.detect(model.poses, model.visual.both))
 
     source = _source(learner, model.poses)
-    notes = (
-        () if evidence.margin_nats > 0 else ("The tracked patch follows the sound no better than chance.",)
-    )
+    beats_chance = evidence.information_nats > evidence.chance_nats
+    notes = () if beats_chance else ("The tracked patch follows the sound no better than chance.",)
     internals = _internals(learner, first_poses, model) | loudness_internals(clip)
     return Location("appearance", source.masks, (source,), internals=internals, notes=notes)
+
+
+def _lined_up(learner: Learner, poses: np.ndarray) -> np.ndarray:
+    """Gathered patches may show several things: bring them all onto that of the most typical."""
+    rows = learner.rows(poses, learner.side_px)
+    typical = int(np.argmax(rows @ rows.mean(axis=0)))
+    return learner.line_up(poses, learner.side_px, typical, learner.side_px * 5 // 4)
 
 
 def _source(learner: Learner, poses: np.ndarray) -> Source:

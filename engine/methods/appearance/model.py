@@ -25,20 +25,17 @@ from engine.methods.paper_footage import Footage, greys
 from engine.progress import Progress
 
 FEWEST_FRAMES = 48
-LINE_UP_ROUNDS = 3
+LINE_UP_ROUNDS = 2
 CHANCE_SIGMAS = 3.5
 LEAST_SPREAD_NATS = 0.02
 
 
 class Evidence(NamedTuple):
-    """The information that is found, and a level that chance seldom passes."""
+    """The information that is found, what chance usually gives, and a level that it seldom passes."""
 
     information_nats: float
+    usual_nats: float
     chance_nats: float
-
-    @property
-    def margin_nats(self) -> float:
-        return self.information_nats - self.chance_nats
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,11 +102,17 @@ class Learner:
         poses = shifted(self.frames, poses, bases, reach_px)
         return refined(self.frames, poses, bases, rotation=self.settings.rotation) if finely else poses
 
-    def line_up(self, poses: np.ndarray, side_px: int) -> np.ndarray:
-        """Rounds on the leading component alone: while patches are apart, others only model the blur."""
+    def line_up(self, poses: np.ndarray, side_px: int, example: int, reach_px: int) -> np.ndarray:
+        """Bring patches onto the thing that the one in frame `example` shows, from up to `reach_px` away.
+
+        These rounds use the leading component alone: while patches are apart, others only model the blur.
+        """
+        looks = components(vectors(cut([self.frames[example]], poses[[example]], side_px)), 1)
+        if not len(looks):
+            return poses
+        poses = shifted(self.frames, poses, looks, reach_px)
         for left in reversed(range(LINE_UP_ROUNDS)):
-            bases = components(self.rows(poses, side_px), 1)
-            poses = self.detect(poses, bases, finely=not left) if len(bases) else poses
+            poses = self.detect(poses, components(self.rows(poses, side_px), 1), finely=not left)
         return poses
 
     def learn(self, poses: np.ndarray) -> Model:
@@ -137,4 +140,4 @@ class Learner:
         )
         usual = float(np.mean(by_chance))
         spread = max(float(np.std(by_chance, ddof=1)), LEAST_SPREAD_NATS)
-        return Evidence(max(found, 0.0), max(usual, 0.0) + CHANCE_SIGMAS * spread)
+        return Evidence(max(found, 0.0), usual, max(usual, 0.0) + CHANCE_SIGMAS * spread)

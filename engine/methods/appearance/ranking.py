@@ -9,9 +9,8 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.media import Clip
-from engine.methods.appearance.detection import shifted
 from engine.methods.appearance.model import Learner
-from engine.methods.appearance.patches import components, cut, vectors
+from engine.methods.appearance.patches import cut
 from engine.methods.appearance.settings import AppearanceSettings
 from engine.methods.paper_footage import one_blas_thread
 from engine.progress import Progress, Update, between, ignore
@@ -61,7 +60,8 @@ def rank_regions(
     ranks = []
     for index, box in enumerate(corners * (learner.footage.size_px * 2)):
         progress(Update(0.15 + 0.85 * index / len(corners), "Testing each box"))
-        ranks.append(RegionRank(index, *learner.evidence(_followed(learner, box, drawn_on), CHANCE_TRIES)))
+        evidence = learner.evidence(_followed(learner, box, drawn_on), CHANCE_TRIES)
+        ranks.append(RegionRank(index, evidence.information_nats, evidence.chance_nats))
     return sorted(ranks, key=lambda rank: rank.chance_nats - rank.information_nats)
 
 
@@ -71,11 +71,9 @@ def _followed(learner: Learner, box_px: np.ndarray, drawn_on: int) -> np.ndarray
     width, height = np.maximum(np.round(box_px[2:] - box_px[:2]).astype(int), SMALLEST_SIDE_PX).tolist()
     drawn = np.array([*(box_px[:2] + box_px[2:] - 1) / 2, 0])
     poses, side_px = np.tile(drawn, (len(frames), 1)), min(width, height)
-    looks = components(vectors(cut([frames[drawn_on]], drawn[None], side_px)), 1)
-    if len(looks):
-        poses = learner.line_up(shifted(frames, poses, looks, min(learner.footage.size_px) // 4), side_px)
-        # Lining up may slide all patches towards a livelier neighbour: put them back on what was drawn.
-        poses += drawn - poses[drawn_on]
+    poses = learner.line_up(poses, side_px, drawn_on, min(learner.footage.size_px) // 4)
+    # Lining up may slide all patches towards a livelier neighbour: put them back on what was drawn.
+    poses += drawn - poses[drawn_on]
     longest = max(width, height)
     left, top = (longest - width) // 2, (longest - height) // 2
     return cut(frames, poses, longest)[:, top : top + height, left : left + width].reshape(len(frames), -1)

@@ -23,4 +23,8 @@ class Transform:
     def _bands(self, picture: np.ndarray) -> list:
         # Sides that halve evenly keep the transform orthogonal.
         padded = np.pad(picture, [(0, -side % 2**self._levels) for side in self._shape])
-        return pywt.wavedec2(padded, self._wavelet, mode="periodization", level=self._levels)
+        details = []
+        for _ in range(self._levels):  # `wavedec2` would warn of a thin picture, which does no harm here
+            padded, detail = pywt.dwt2(padded, self._wavelet, mode="periodization")
+            details.append(detail)
+        return [padded, *reversed(details)]

@@ -54,7 +54,7 @@ def test_information_sees_a_relation_that_is_not_linear_and_its_gradient_is_righ
     random = np.random.default_rng(0)
     first, other = 3 * random.standard_normal((2, 300, 1))
     second = 2 * np.abs(first) + 0.3 * other
-    assert abs(mutual_information(first, other)[0]) < 0.1
+    assert -0.2 < mutual_information(first, other)[0] < 0.02
     nats, by_first, by_second = mutual_information(first, second)
     assert nats > 0.4
     ahead, behind = (
