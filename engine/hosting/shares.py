@@ -32,6 +32,8 @@ class Shares:
 
     def publish(self, workspace: Workspace, project: Project) -> Share:
         """A new link to the project as it is now; later changes stay private."""
+        if not self.settings.visitor_shares:
+            raise LimitError("This server does not share links: download the result instead.")
         if len(self.made_by(workspace)) >= self.settings.visitor_shares:
             raise LimitError(
                 f"A visitor may have {self.settings.visitor_shares} links here: revoke one first."

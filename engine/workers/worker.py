@@ -30,11 +30,15 @@ class Crashed(SoundsightError):
 
 @dataclass(frozen=True)
 class WorkerRules:
-    """A job is stopped past `memory_mb`, or after `stall_s` without progress. `preload` names modules."""
+    """A job is stopped past `memory_mb`, or after `stall_s` without progress. `preload` names modules.
+
+    On Linux, a write that would take one file past `file_mb` fails.
+    """
 
     memory_mb: float
     stall_s: float
     preload: tuple[str, ...] = ()
+    file_mb: float | None = None
 
 
 class Worker:
@@ -59,6 +63,8 @@ class Worker:
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
                 start_new_session=True,  # Ctrl+C is for the parent; the worker ends when its pipe closes
             )
+            if self._rules.file_mb and sys.platform == "linux":
+                self._process.rlimit(psutil.RLIMIT_FSIZE, (round(self._rules.file_mb * 1e6),) * 2)
             self._replies = SimpleQueue()
             threading.Thread(target=_listen, args=(self._process.stdout, self._replies), daemon=True).start()
         return self._process

@@ -5,6 +5,7 @@ import signal
 import time
 
 from engine.errors import MediaError
+from engine.files import whole_or_nothing
 from engine.progress import Update
 
 
@@ -35,6 +36,11 @@ def swell(progress):
     for _ in range(100):
         held.append(b"x" * 10_000_000)
         time.sleep(0.01)
+
+
+def fill_disk(path, progress):
+    with whole_or_nothing(path) as draft:
+        draft.write_bytes(bytes(20_000_000))
 
 
 def refuse(progress):

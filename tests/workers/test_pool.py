@@ -1,3 +1,4 @@
+import sys
 import time
 from functools import partial
 
@@ -14,7 +15,7 @@ def make_pool():
     pools = []
 
     def make(size=1, *, stall_s=60, queue_length=3, owner_jobs=2):
-        rules = WorkerRules(memory_mb=200, stall_s=stall_s)
+        rules = WorkerRules(memory_mb=200, stall_s=stall_s, file_mb=10)
         pools.append(Pool(size, rules, queue_length=queue_length, owner_jobs=owner_jobs))
         return pools[-1]
 
@@ -89,6 +90,13 @@ def test_a_failure_takes_one_job_and_no_more(make_pool, stunt, kind, words):
         failing.result()
     assert failing.state == "failed"
     assert psutil.pid_exists(following.result())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a parent limit a process's files")
+def test_a_job_cannot_fill_the_disk_with_one_file(make_pool, tmp_path):
+    with pytest.raises(SoundsightError, match=r"cutout\.mov cannot be written: file too large"):
+        make_pool().submit("a", partial(stunts.fill_disk, tmp_path / "cutout.mov")).result()
+    assert not list(tmp_path.iterdir())
 
 
 def test_an_owner_returns_to_the_process_that_ran_their_last_job(make_pool):
