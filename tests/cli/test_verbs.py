@@ -12,10 +12,10 @@ from engine.cli.app import app_script, streamlit_options
 from engine.cli.outputs import write_track
 from engine.methods.registry import METHODS
 from engine.scenes.demos import DEMOS, Demo
+from tests.examples import write_strokes
 from tests.storage.samples import sample_location, sample_work
 
 OUT = Path("soundsight-out/clip")
-STROKES = {"strokes": [{"time": 1.2, "label": "source", "points": [[0.1, 0.1], [0.15, 0.12]]}]}
 
 
 def read(name, folder=OUT):
@@ -68,7 +68,7 @@ def test_repair_moves_the_sound_by_a_given_offset(soundsight):
 
 
 def test_correct_obeys_a_stroke(soundsight):
-    Path("strokes.json").write_text(json.dumps(STROKES))
+    write_strokes(Path("strokes.json"))
     soundsight("correct", "clip.mp4", "--strokes", "strokes.json")
     with np.load(OUT / "heat.npz") as file:
         heat = file["heat"][np.abs(file["times"] - 1.2).argmin()]
@@ -93,7 +93,7 @@ def test_saved_work_stands_in_for_its_video(soundsight):
 
 
 def test_save_takes_strokes_and_the_clip_and_never_replaces_other_work(soundsight):
-    Path("strokes.json").write_text(json.dumps(STROKES))
+    write_strokes(Path("strokes.json"))
     soundsight("save", "clip.mp4", "--with-clip", "--strokes", "strokes.json")
     assert "exists" in soundsight("save", "clip.mp4", status=1).stderr
     Path("clip.mp4").unlink()
