@@ -76,7 +76,7 @@ def _audible_track(clip: Clip, chosen: int | None, is_whole: bool) -> int:
     if chosen is not None:
         if not 0 <= chosen < len(tracks):
             choices = "; ".join(track.label for track in tracks)
-            raise InputError(f"{clip.name} has no sound track {chosen}: choose from {choices}.")
+            raise InputError(f"{clip.name} has no sound track {chosen + 1}: choose from {choices}.")
         candidates = tuple({chosen}.intersection(candidates))
     if not candidates:
         raise MediaError(f"{clip.name} has its sound in a format that cannot be decoded.")
@@ -85,6 +85,6 @@ def _audible_track(clip: Clip, chosen: int | None, is_whole: bool) -> int:
             clip.file, tracks[index], clip.start_s - clip.sound_delay_s, clip.end_s - clip.sound_delay_s
         ):
             return index
-    what = clip.name if chosen is None else f"Sound track {chosen} of {clip.name}"
+    what = clip.name if chosen is None else f"Sound track {chosen + 1} of {clip.name}"
     where = "" if is_whole else f" from {clip.start_s:.1f} to {clip.end_s:.1f} s"
     raise MediaError(f"{what} is silent{where}.")

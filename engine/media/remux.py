@@ -32,7 +32,7 @@ def write_shifted(clip: Clip, target: Path, shifts: Sequence[Shift], progress: P
     Returns a sentence for each thing that was left out or encoded again.
     """
     notes: list[str] = []
-    with clip.file.opened() as source:
+    with clip.file.opened(to_copy=True) as source:
         muxer = _muxer_for(clip, source)
         with writing(target, muxer, _options_for(muxer, source)) as output:
             output.metadata.update(source.metadata)
@@ -72,7 +72,10 @@ def write_for_browsers(clip: Clip, target: Path, progress: Progress) -> None:
     """Copy the picture and the clip's one sound track into an MP4 whose zero is `start_s`, with no tags."""
     track, late_s = clip.sound_tracks[clip.sound_track], -clip.sound_delay_s
     retiming = Retiming(clip.file, track, [Shift(clip.start_s, clip.end_s, late_s, late_s)], -clip.start_s)
-    with clip.file.opened() as source, writing(target, "mp4", {"movflags": "+faststart"}) as output:
+    with (
+        clip.file.opened(to_copy=True) as source,
+        writing(target, "mp4", {"movflags": "+faststart"}) as output,
+    ):
         index, sound = clip.survey.picture.stream_index, source.streams.audio[track.index]
         copies: dict[int, Stream] = {index: output.add_stream_from_template(source.streams[index], True)}
         if track.codec == "aac" and track.channels <= 2:
@@ -118,7 +121,7 @@ def _moved(
 ) -> Iterator[av.Packet]:
     track = next(track for track in clip.sound_tracks if track.stream_index == stream.index)
     if not (track.channels and track.rate_hz):
-        notes.append(f"Left out, as it cannot be decoded: sound track {track.index}.")
+        notes.append(f"Left out, as it cannot be decoded: sound track {track.index + 1}.")
         return iter(())
     retiming = Retiming(clip.file, track, shifts, clip.survey.clock.origin_s)
     if retiming.can_copy(stream, muxer):
@@ -127,7 +130,9 @@ def _moved(
     encoder = add_encoder(output, stream, muxer)
     _described(encoder, stream)
     if not track.codec.startswith(LOSSLESS):
-        notes.append(f"Sound track {track.index} had to be encoded again, as {encoder.codec.canonical_name}.")
+        notes.append(
+            f"Sound track {track.index + 1} had to be encoded again, as {encoder.codec.canonical_name}."
+        )
     return retiming.encoded(encoder)
 
 
