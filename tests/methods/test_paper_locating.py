@@ -10,8 +10,8 @@ from engine.methods.cca.regions import frame_regions
 
 COUNT = 160
 QUICK = {"picture_pixels": 96 * 48}
-# The fewer series that there are beside the true one, the less a short clip can mislead.
-CCA = {**QUICK, "worms": 8, "mfccs": 3, "velocity_series": 4, "acceleration_series": 1}
+# One worm and one series for each half of the picture: with more, a short clip's weights are mostly luck.
+CCA = {**QUICK, "worms": 2, "position_weight": 10, "features": "velocity", "mfccs": 3}
 
 
 def write_blocks(path, heard, late_frames=0):
@@ -77,10 +77,10 @@ def test_the_second_canonical_pair_gives_the_second_source(tmp_path):
     assert shares[1] > 0.7
 
 
-@pytest.mark.parametrize(("features", "accelerates"), [("velocity", [False] * 4), ("acceleration", [True])])
+@pytest.mark.parametrize(("features", "accelerates"), [("velocity", [False] * 7), ("acceleration", [True] * 7)])
 def test_an_ablation_keeps_only_its_own_series(features, accelerates, videos):
     clip = engine.open_clip(videos[0], end_s=2)
-    location = engine.locate(clip, method="cca", features=features, colour=False, **CCA)
+    location = engine.locate(clip, method="cca", features=features, colour=False, **QUICK)
     assert location.internals["series_accelerates"].tolist() == accelerates
 
 
