@@ -1,0 +1,60 @@
+import { element, fitted } from "./dom.js";
+import { loadLayer } from "./layer.js";
+import { PAINTERS, paintShape } from "./paint.js";
+
+const WIDEST_PX = 1400;
+const OUTLASTS_S = 0.5; // how far past its last map a layer is still drawn
+
+/** One view of the clip: a frame, with a result and the visitor's drawings on it. */
+export class Panel {
+  layers = {};
+  #names = {};
+
+  constructor(onchange) {
+    this.onchange = onchange;
+    this.canvas = element("canvas", { role: "img" });
+    this.title = element("figcaption");
+    this.note = element("span", { class: "note" });
+    const screen = element("div", { class: "screen" }, this.canvas, this.note);
+    this.root = element("figure", { class: "panel" }, this.title, screen);
+  }
+
+  show(spec, files) {
+    this.spec = spec;
+    this.title.textContent = spec.title;
+    this.note.textContent = spec.note;
+    this.canvas.setAttribute("aria-label", spec.title || "The clip, with the result drawn on it");
+    this.#load("result", spec.layer, files);
+    this.#load("patch", spec.patch, files);
+  }
+
+  async #load(role, name, files) {
+    if (name === this.#names[role]) return;
+    this.#names[role] = name;
+    const layer = await (name && loadLayer(name, files, this.onchange));
+    if (name !== this.#names[role]) return;
+    this.layers[role] = layer;
+    this.onchange();
+  }
+
+  /** The result, with the sources of a one-frame patch in place of its own while that frame shows. */
+  #layerAt(time, isNow) {
+    const { result, patch } = this.layers;
+    if (!result || time > result.heat.times_s.at(-1) + OUTLASTS_S) return null;
+    if (!patch || !isNow(patch.heat.times_s[0])) return result;
+    const kept = result.sources.filter(({ id }) => patch.sources.every((source) => source.id !== id));
+    return { ...result, sources: [...kept, ...patch.sources] };
+  }
+
+  draw(picture, start_s, look, shapes) {
+    if (!picture.ready || !this.canvas.clientWidth) return;
+    const time = start_s + picture.shown_s;
+    const isNow = (other) => Math.abs(other - time) < 0.5 / picture.fps;
+    const context = fitted(this.canvas, WIDEST_PX);
+    context.drawImage(picture.video, 0, 0, this.canvas.width, this.canvas.height);
+    const layer = this.#layerAt(time, isNow);
+    if (layer) PAINTERS[look.view](context, layer, time, look);
+    for (const shape of shapes) if (shape.time_s === null || isNow(shape.time_s)) paintShape(context, shape);
+    Object.assign(this.canvas.dataset, { time: time.toFixed(3), view: layer ? look.view : "" });
+  }
+}

@@ -1,0 +1,259 @@
+// Panels that all show one hidden video, so they share its clock and its sound is played once.
+// pages/parts/player.py describes the data. The app and the offline HTML file both run this script.
+import { lookControls, nudgeControls, offsetMsAt } from "./controls.js";
+import { clamp, component, element, icon, iconButton } from "./dom.js";
+import { Panel } from "./panel.js";
+import { Picture } from "./picture.js";
+import { Lane, Strip, peak } from "./timeline.js";
+
+const SETTLE_MS = 80;
+const STEP_KEYS = { d: -1, f: 1, ArrowLeft: -1, ArrowRight: 1 };
+
+// Kept from page to page.
+const resumeTimes = new Map();
+let wantsSound = false;
+
+function clockText(seconds) {
+  const hundredths = Math.round(seconds * 100);
+  return `${Math.floor(hundredths / 6000)}:${((hundredths % 6000) / 100).toFixed(2).padStart(5, "0")}`;
+}
+
+class Player {
+  panels = [];
+  lanes = [];
+  look = {};
+  nudge = {};
+  #given = "";
+  #reported = [];
+  #closing = new AbortController();
+
+  constructor() {
+    this.heard = new Picture(() => this.#drawFrame());
+    this.video = this.heard.video;
+    this.stage = element("div", { class: "stage", onclick: () => this.#togglePlay() });
+    this.scrubber = new Strip("Time", (share) => this.#seekShare(share));
+    this.time = element("output", { class: "time" });
+    this.playButton = iconButton("play", "Play", () => this.#togglePlay());
+    this.soundButton = element("button", { class: "sound", onclick: () => this.#toggleSound() });
+    this.laneRows = element("div", { class: "lanes" });
+    this.settings = element("div", { class: "settings" });
+    const back = iconButton("back", "Previous frame (D)", () => this.#step(-1));
+    const forward = iconButton("forward", "Next frame (F)", () => this.#step(1));
+    const expand = iconButton("expand", "Full screen", () => this.#toggleFullScreen());
+    const transport = element("div", { class: "transport" }, this.playButton, back, forward, this.time);
+    const extras = element("div", { class: "extras" }, this.soundButton, expand);
+    const bar = element("div", { class: "bar" }, transport, this.scrubber.root, extras);
+    const timeline = element("div", { class: "timeline" }, bar, this.laneRows);
+    this.root = element("div", { class: "player", tabindex: -1 }, this.stage, timeline, this.settings, this.video);
+
+    for (const event of ["play", "pause", "volumechange"]) {
+      this.video.addEventListener(event, () => this.#showState());
+    }
+    document.addEventListener("keydown", (event) => this.#press(event), { signal: this.#closing.signal });
+    this.sizes = new ResizeObserver(() => this.#drawAll());
+    this.sizes.observe(this.root);
+  }
+
+  show(data) {
+    const sameClip = data.clip === this.data?.clip;
+    const starts = data.autoplay && !(sameClip && this.data.autoplay) && !matchMedia("(prefers-reduced-motion)").matches;
+    const plays = starts || (sameClip && !this.video.paused);
+    this.data = data;
+    this.root.style.setProperty("--aspect", data.aspect);
+    this.root.dataset.panels = data.panels.length;
+    this.root.classList.toggle("upright", data.aspect < 1);
+    this.root.classList.toggle("easel", Boolean(data.easel));
+    this.heard.open(data.files[data.video], data.fps, resumeTimes.get(data.clip) ?? 0);
+    if (!sameClip) this.video.muted = !wantsSound;
+    if (plays) this.heard.play();
+    this.#showPanels();
+    this.#showSettings();
+    this.#showMarks();
+    this.#showState();
+    this.#drawAll();
+  }
+
+  close() {
+    this.#closing.abort();
+    this.sizes.disconnect();
+    this.heard.close();
+    this.shifted?.close();
+  }
+
+  #showPanels() {
+    const { panels, files, video, fps } = this.data;
+    if (panels.length !== this.panels.length) {
+      this.panels = panels.map((_, k) => this.panels[k] ?? new Panel(() => this.#drawAll()));
+      this.stage.replaceChildren(...this.panels.map((panel) => panel.root));
+    }
+    panels.forEach((spec, k) => this.panels[k].show(spec, files));
+    if (!panels.some((spec) => spec.repaired)) return;
+    this.shifted ??= new Picture(() => this.#drawPanels(this.shifted));
+    this.root.append(this.shifted.video);
+    this.shifted.open(files[video], fps, 0);
+  }
+
+  /** Take the page's values only when they are new, so that a late echo never undoes a newer change. */
+  #showSettings() {
+    const { look, nudge, names, adjustable } = this.data;
+    this.look.names = names;
+    const summary = ({ view, threshold, opacity }, nudge) => [view, threshold, opacity, nudge?.ms, nudge?.reach_ms].join();
+    const given = summary(look, nudge);
+    const echoes = this.#reported.splice(0, this.#reported.indexOf(given) + 1);
+    const known = given === this.#given || echoes.length > 0;
+    this.#given = given;
+    if (known) return;
+    Object.assign(this.look, look);
+    Object.assign(this.nudge, { ms: 0 }, nudge);
+    const redraw = () => this.#drawFrame();
+    const report = (name) => () => {
+      this.#reported.push(summary(this.look, nudge && this.nudge));
+      this.report(name, { ...this[name] });
+    };
+    this.settings.replaceChildren(
+      ...(adjustable ? lookControls(this.look, redraw, report("look")) : []),
+      ...(nudge ? nudgeControls(this.nudge, redraw, report("nudge")) : []),
+    );
+  }
+
+  #showMarks() {
+    const { shapes, suggested_s, start_s, duration_s } = this.data;
+    const mark = (time_s, kind, label) => {
+      const style = `left: ${(100 * (time_s - start_s)) / duration_s}%`;
+      const onclick = () => this.#showFrameAt(time_s - start_s);
+      const title = `${label} at ${clockText(time_s)}`;
+      return element("button", { class: `mark ${kind}`, style, title, "aria-label": title, onclick });
+    };
+    const drawnOn = [...new Set(shapes.map((shape) => shape.time_s))].filter((time_s) => time_s !== null);
+    this.scrubber.marks.replaceChildren(
+      ...(suggested_s === null ? [] : [mark(suggested_s, "suggested", "Suggested frame")]),
+      ...drawnOn.map((time_s) => mark(time_s, "drawn", "Drawn frame")),
+    );
+  }
+
+  #showState() {
+    const { paused, muted } = this.video;
+    const action = paused ? "Play" : "Pause";
+    this.playButton.replaceChildren(icon(action.toLowerCase()));
+    Object.assign(this.playButton, { title: `${action} (Space)`, ariaLabel: action });
+    this.soundButton.replaceChildren(icon(muted ? "muted" : "loud"), muted ? "Unmute" : "Mute");
+    this.soundButton.classList.toggle("muted", muted);
+    this.#drawFrame();
+  }
+
+  #drawAll() {
+    if (!this.data) return;
+    const layers = this.panels.map((panel) => panel.layers.result);
+    const drawn = [...layers, this.scrubber.root.clientWidth, this.data];
+    if (drawn.some((part, k) => part !== this.drawn?.[k])) this.#drawTimeline(layers);
+    this.drawn = drawn;
+    this.#drawFrame();
+  }
+
+  #drawTimeline(layers) {
+    const loudness = layers.find((layer) => layer?.loudness.length);
+    this.scrubber.draw(this.data, null, (start, end) => [
+      loudness ? peak(loudness.loudness_times_s, loudness.loudness, start, end) : 0,
+      0.45,
+    ]);
+    const seek = (share) => this.#seekShare(share);
+    const sources = (this.data.lanes && layers[0]?.sources) || [];
+    this.lanes = sources.map((source) => new Lane(source, this.look.names[source.id] ?? source.name, seek));
+    this.laneRows.replaceChildren(...this.lanes.map((lane) => lane.root));
+    for (const lane of this.lanes) lane.drawStrip(this.data);
+  }
+
+  #drawFrame() {
+    const { clip, start_s, duration_s, pieces, easel } = this.data;
+    const { shown_s, ready } = this.heard;
+    const time = start_s + shown_s;
+    this.#drawPanels(this.heard);
+    this.shifted?.follow(this.video, (offsetMsAt(pieces, time) - this.nudge.ms) / 1000);
+    if (this.video.paused) this.#drawPanels(this.shifted);
+    this.time.textContent = this.scrubber.root.ariaValueText = clockText(time);
+    this.scrubber.root.ariaValueNow = Math.round((100 * shown_s) / duration_s);
+    this.root.style.setProperty("--played", shown_s / duration_s);
+    if (easel) this.#offerBrush();
+    if (!ready) return;
+    for (const lane of this.lanes) lane.drawCloseUp(this.video, time);
+    resumeTimes.set(clip, this.video.currentTime);
+  }
+
+  #drawPanels(picture) {
+    for (const panel of this.panels) {
+      const own = panel.spec.repaired ? this.shifted : this.heard;
+      if (own === picture) panel.draw(picture, this.data.start_s, this.look, this.data.shapes);
+    }
+  }
+
+  /** The page lays a drawing canvas over the panel. It shows only once the page knows this frame and size. */
+  #offerBrush() {
+    const { canvas } = this.panels[0];
+    const { easel, start_s, fps } = this.data;
+    const frame = { time_s: start_s + this.heard.shown_s, width_px: canvas.clientWidth, height_px: canvas.clientHeight };
+    const still = this.heard.ready && this.video.paused && !this.video.seeking && frame.width_px > 0;
+    const known = Math.abs(frame.time_s - easel.time_s) < 0.5 / fps && frame.width_px === easel.width_px;
+    const holder = this.root.getRootNode().host.closest(".st-key-easel");
+    if (!holder) return;
+    holder.toggleAttribute("data-ready", still && known);
+    holder.oncontextmenu = (event) => {
+      const { left, top, width, height } = canvas.getBoundingClientRect();
+      const point = [(event.clientX - left) / width, (event.clientY - top) / height];
+      if (!still || point.some((share) => share < 0 || share > 1)) return;
+      event.preventDefault();
+      this.announce("right_click", point);
+    };
+    clearTimeout(this.settling);
+    if (still && !known) this.settling = setTimeout(() => this.report("frame", frame), SETTLE_MS);
+  }
+
+  #press(event) {
+    const [target] = event.composedPath();
+    const inside = this.root.contains(target);
+    const elsewhere = target.closest?.("input, textarea, select, [role=dialog], [role=listbox]");
+    if (event.ctrlKey || event.metaKey || event.altKey || elsewhere) return;
+    if (!inside && (!this.data.leads || event.key.startsWith("Arrow") || target.closest?.(".player"))) return;
+    if (event.key in STEP_KEYS) this.#step(STEP_KEYS[event.key]);
+    else if (event.key === " " && !target.closest?.("button, a, summary")) this.#togglePlay();
+    else return;
+    event.preventDefault();
+  }
+
+  #togglePlay() {
+    if (this.video.paused) this.heard.play();
+    else this.video.pause();
+  }
+
+  #toggleSound() {
+    wantsSound = this.video.muted;
+    this.video.muted = !wantsSound;
+    if (wantsSound && !this.data.easel) this.heard.play();
+  }
+
+  #toggleFullScreen() {
+    if (document.fullscreenElement) document.exitFullscreen();
+    else this.root.requestFullscreen();
+  }
+
+  #seekShare(share) {
+    this.#seek(share * this.data.duration_s);
+  }
+
+  #step(frames) {
+    const { fps } = this.data;
+    const from_s = this.video.seeking ? this.video.currentTime - 0.5 / fps : this.heard.shown_s;
+    this.#showFrameAt(from_s + frames / fps);
+  }
+
+  #showFrameAt(frame_s) {
+    this.video.pause();
+    this.#seek(frame_s + 0.5 / this.data.fps); // mid-frame, where rounding cannot pick a neighbour
+  }
+
+  #seek(time_s) {
+    this.video.currentTime = clamp(time_s, 0, this.data.duration_s - 0.5 / this.data.fps);
+  }
+}
+
+export const mountPlayer = component(Player);
+export default mountPlayer;

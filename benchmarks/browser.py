@@ -1,0 +1,158 @@
+"""Start the real app and drive it in Chromium. The browser tests and the benchmarks share this."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
+
+APP = Path(__file__).parents[1] / "app.py"
+LAPTOP, PHONE = (1366, 860), (390, 844)
+PATIENCE_S = 180  # only ever waited out when something is wrong
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    process: psutil.Popen
+
+    def memory_mb(self) -> float:
+        """The resident memory of the server and all of its workers."""
+        total_bytes = 0
+        for process in (self.process, *self.process.children(recursive=True)):
+            try:
+                total_bytes += process.memory_info().rss
+            except psutil.NoSuchProcess:
+                continue
+        return total_bytes / 1e6
+
+
+@contextmanager
+def serve(data_dir: Path, **settings: object) -> Iterator[Server]:
+    """`streamlit run app.py`, as a host runs it, on a free loopback port. `settings` are `HostSettings`."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    settings = {"data_dir": data_dir, "prepare_ahead": False, **settings}
+    options = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
+    process = psutil.Popen(
+        [sys.executable, "-m", "streamlit", "run", str(APP), *options],
+        env=os.environ | {f"SOUNDSIGHT_{name.upper()}": str(value) for name, value in settings.items()},
+        stdout=subprocess.DEVNULL,
+    )
+    try:
+        _wait_until_listening(process, port)
+        yield Server(f"http://127.0.0.1:{port}", process)
+    finally:
+        process.terminate()
+        for stuck in psutil.wait_procs([process], timeout=20)[1]:
+            stuck.kill()
+
+
+def _wait_until_listening(process: psutil.Popen, port: int) -> None:
+    deadline_s = time.monotonic() + PATIENCE_S
+    while process.poll() is None and time.monotonic() < deadline_s:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.1)
+    raise RuntimeError("The app did not start.")
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    """The system's Chromium. Playwright's own build cannot play H.264."""
+    if not (program := shutil.which("chromium")):
+        raise RuntimeError("Chromium is not installed: on Debian, `apt-get install chromium`.")
+    expect.set_options(timeout=1000 * PATIENCE_S)
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+        yield browser
+
+
+class Visitor:
+    """One person, with their own cookies. Each method waits until the page has done what it was asked."""
+
+    def __init__(
+        self, browser: Browser, url: str, size_px: tuple[int, int] = LAPTOP, **options: object
+    ) -> None:
+        self.url = url
+        self.context = browser.new_context(
+            viewport=dict(zip(("width", "height"), size_px, strict=True)), **options
+        )
+        self.context.set_default_timeout(1000 * PATIENCE_S)
+        self.page: Page = self.context.new_page()
+
+    @property
+    def headline(self) -> Locator:
+        return self.page.locator(".answer h1")
+
+    @property
+    def player(self) -> Locator:
+        return self.page.locator(".player").first
+
+    @property
+    def pictures(self) -> Locator:
+        """The main player's canvases. Each has `data-time`, and `data-view` once a result is drawn on it."""
+        return self.player.locator(".screen canvas")
+
+    def open(self, address: str = "") -> None:
+        self.page.goto(f"{self.url}/{address}")
+
+    def go(self, title: str) -> None:
+        """Follow the navigation to a page."""
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+        expect(self.page).to_have_title(re.compile(f"^{title}"))
+
+    def send(self, file: Path, button: str = "Upload a video") -> None:
+        """Start an upload, and do not wait."""
+        self.page.get_by_label(button).first.set_input_files(file)
+
+    def upload(self, video: Path) -> None:
+        self.send(video)
+        self.wait_for_clip(video.name)
+
+    def wait_for_clip(self, name: str) -> None:
+        expect(self.page.get_by_role("combobox", name="Clip")).to_have_value(name)
+
+    def choose(self, label: str, option: str) -> None:
+        box = self.page.get_by_role("combobox", name=label, exact=True)
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option).first.click()
+
+    def download(self, title: str, folder: Path) -> Path:
+        self.wait_until_idle()
+        self.choose("Export", title)
+        self.wait_until_idle()
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name="Download").click()
+        path = folder / started.value.suggested_filename
+        started.value.save_as(path)
+        return path
+
+    def wait_until_idle(self) -> None:
+        """Until the page has an answer, no job is in progress and its script has ended."""
+        self.page.wait_for_function(
+            """() => document.querySelector('.answer, .notice')
+                && !document.querySelector('[data-testid=stProgress], [data-stale=true]')
+                && document.querySelector('[data-test-script-state=notRunning]')"""
+        )
+
+    def wait_for_overlay(self) -> None:
+        """Until every panel that is to show a result has drawn it."""
+        expect(self.pictures.first).to_have_attribute("data-time", re.compile(r"\d"))
+        expect(self.player.locator(".screen canvas:not([data-view]), canvas[data-view='']")).to_have_count(0)
+
+    def wait_for_motion(self) -> None:
+        shown = self.pictures.last.get_attribute("data-time")
+        expect(self.pictures.last).not_to_have_attribute("data-time", shown or "")

@@ -1,0 +1,58 @@
+"""A result as the player reads it: a JSON index, and the maps as they are already deflated, end to end."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from engine.files import whole_or_nothing, write_json
+from engine.render.palette import HEAT_STOPS, source_colour
+from engine.results import Location, MapSequence, Source
+
+
+def layer_files(name: str) -> tuple[str, str]:
+    return f"{name}.json", f"{name}.maps"
+
+
+def write_layer(location: Location, folder: Path, name: str) -> None:
+    """Write the two files, or mark them as just used if they are there."""
+    index_file, maps_file = (folder / file for file in layer_files(name))
+    if index_file.exists():
+        maps_file.touch()
+        return
+    with whole_or_nothing(maps_file) as draft, draft.open("wb") as maps:
+        index = {
+            "heat": _appended(location.heat, maps),
+            "heat_colours": HEAT_STOPS,
+            "sources": [_source(source, maps) for source in location.sources],
+            "loudness_times_s": _rounded(location.internals.get("loudness_times_s", ())),
+            "loudness": _rounded(location.internals.get("loudness", ())),
+        }
+    write_json(index_file, index)
+
+
+def _source(source: Source, maps: IO[bytes]) -> dict[str, Any]:
+    seen = np.isfinite(source.boxes).all(axis=1)
+    return {
+        "id": source.id,
+        "name": source.name,
+        "colour": source_colour(source.id),
+        "masks": _appended(source.masks, maps),
+        "boxes": [box if inside else None for box, inside in zip(_rounded(source.boxes), seen, strict=True)],
+        "activity": _rounded(source.activity),
+        "spans_s": source.spans_s,
+    }
+
+
+def _appended(sequence: MapSequence, maps: IO[bytes]) -> dict[str, Any]:
+    """Map k lies between bytes `bounds[k]` and `bounds[k + 1]`."""
+    bounds = np.cumsum([maps.tell(), *map(len, sequence.packed)])
+    maps.writelines(sequence.packed)
+    size = {"width": sequence.width, "height": sequence.height}
+    return {"times_s": _rounded(sequence.times_s), "bounds": bounds, **size}
+
+
+def _rounded(values: Any) -> list[Any]:
+    return np.round(np.asarray(values, float), 3).tolist()

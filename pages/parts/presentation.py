@@ -1,0 +1,119 @@
+"""What a page shows, as plain data, so that a shared link and an offline file can show the very same."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Annotated, Any, Self
+
+import plotly.graph_objects as go
+import plotly.io
+from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
+
+from engine.render.overlay import OverlayStyle
+from engine.results import OffsetPiece
+from pages.parts.layers import layer_files
+
+Chart = Annotated[
+    go.Figure,
+    PlainValidator(lambda value: plotly.io.from_json(value) if isinstance(value, str) else value),
+    PlainSerializer(go.Figure.to_json),
+]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, arbitrary_types_allowed=True)
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Panel(_Part):
+    """One view of the clip.
+
+    Attributes
+    ----------
+    layer : the result that is drawn on it, as `write_layer` named it.
+    patch : a one-frame layer whose sources replace the result's on that frame.
+    repaired : it shows the clip with the offset taken out.
+    """
+
+    title: str = ""
+    note: str = ""
+    layer: str | None = None
+    patch: str | None = None
+    repaired: bool = False
+
+
+class Shape(_Part):
+    """Something drawn on one frame, or on all. `width` is a share of the picture's; 0 is a thin line."""
+
+    time_s: float | None = None
+    points: tuple[tuple[float, float], ...]
+    colour: str
+    closed: bool = False
+    width: float = 0.0
+    label: str = ""
+
+
+class Nudge(_Part):
+    """How much later than the measured repair the sound is played."""
+
+    ms: float
+    reach_ms: float
+
+
+class Reel(_Part):
+    """All that the player needs but the files' addresses.
+
+    Attributes
+    ----------
+    video : the preview's name in the project's outputs. Its zero is `start_s`.
+    adjustable : the view, threshold and opacity can be changed.
+    lanes : each source of the first panel gets a lane and a close-up.
+    pieces : the offset that repaired panels take out.
+    """
+
+    video: str
+    start_s: float
+    duration_s: float
+    fps: float
+    aspect: float
+    panels: tuple[Panel, ...]
+    look: OverlayStyle = OverlayStyle()
+    adjustable: bool = True
+    names: dict[int, str] = {}
+    lanes: bool = False
+    shapes: tuple[Shape, ...] = ()
+    suggested_s: float | None = None
+    pieces: tuple[OffsetPiece, ...] = ()
+    nudge: Nudge | None = None
+
+    @property
+    def files(self) -> list[str]:
+        layers = [name for panel in self.panels for name in (panel.layer, panel.patch) if name]
+        return [self.video, *(file for name in dict.fromkeys(layers) for file in layer_files(name))]
+
+    def data(self, url_of: Callable[[str], str], **more: Any) -> dict[str, Any]:
+        """What assets/scripts/player.js is given.
+
+        It starts by itself once there is a result, so that playing takes no time from the analysis.
+        `leads` is for the page's main player, which hears keys wherever the focus is.
+        """
+        files = {name: url_of(name) for name in self.files}
+        answered = any(panel.layer or panel.repaired for panel in self.panels)
+        defaults = {"clip": self.video, "autoplay": answered, "leads": True}
+        return self.model_dump(mode="json") | defaults | {"files": files} | more
+
+
+class Presentation(_Part):
+    """`page` and `choices` lead to the same result in a visitor's own copy."""
+
+    headline: str
+    detail: str = ""
+    reel: Reel
+    notes: tuple[str, ...] = ()
+    charts: dict[str, Chart] = {}
+    table: list[dict[str, str | float]] = []
+    settings: dict[str, str] = {}
+    page: str = ""
+    choices: dict[str, str] = {}

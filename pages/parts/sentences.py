@@ -1,0 +1,75 @@
+"""Results in plain words."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import TypeVar
+
+import numpy as np
+
+from engine.methods.registry import DEFAULT_METHOD
+from engine.results import Location, Source
+from engine.sync.verdict import verdict
+
+Key = TypeVar("Key")
+
+_COUNTS = ("No", "One", "Two", "Three", "Four", "Five", "Six")
+_UNITS = (("days", 86400), ("hours", 3600), ("minutes", 60))
+
+
+def length_text(seconds: float) -> str:
+    """In the largest unit of which there are at least two."""
+    unit, size_s = next(((unit, size_s) for unit, size_s in _UNITS if seconds >= 2 * size_s), ("s", 1))
+    return f"{round(seconds / size_s, 1):g} {unit}"
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "Two strokes"."""
+    return f"{_COUNTS[count] if count < len(_COUNTS) else count} {noun}{'' if count == 1 else 's'}"
+
+
+def distinct(titles: Mapping[Key, str]) -> dict[Key, str]:
+    """Repeated titles get a number, since a select box tells its options apart by their text."""
+    seen: Counter[str] = Counter()
+    numbered = {}
+    for key, title in titles.items():
+        seen[title] += 1
+        numbered[key] = title if seen[title] == 1 else f"{title} ({seen[title]})"
+    return numbered
+
+
+def location_words(location: Location) -> tuple[str, str]:
+    """A headline, and the detail under it."""
+    sources = location.sources
+    if not sources:
+        detail = "No movement matches it better than chance. The heat view shows the best guess."
+        return "Nothing visible makes this sound.", detail
+    if len(sources) == 1:
+        headline = f"The sound comes from one object, {_place(sources[0])}."
+    else:
+        headline = f"The sound comes from {counted(len(sources), 'object').lower()}."
+    heard = "; ".join(f"{source.name} is heard for {length_text(_heard_s(source))}" for source in sources)
+    return headline, f"{heard}. {_remark(location)}"
+
+
+def _remark(location: Location) -> str:
+    if location.method != DEFAULT_METHOD:
+        return f"{location.method} always marks something: it does not test against chance."
+    if location.offset is not None and location.offset.confident:
+        return verdict(location.offset).headline
+    return ""
+
+
+def _heard_s(source: Source) -> float:
+    return sum(end_s - start_s for start_s, end_s in source.spans_s)
+
+
+def _place(source: Source) -> str:
+    centres = source.boxes[:, ::2].mean(axis=1)
+    centres = centres[np.isfinite(centres)]
+    if not len(centres) or np.ptp(np.percentile(centres, [10, 90])) > 0.4:
+        return "which moves about"
+    return ("on the left", "in the middle", "on the right")[
+        int(np.searchsorted([0.4, 0.6], np.median(centres)))
+    ]

@@ -1,0 +1,94 @@
+"""What the app adds to Streamlit's server: files go between browser and disk without being held in memory."""
+
+from __future__ import annotations
+
+import secrets
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+from pathlib import Path
+
+import anyio
+import streamlit as st
+from starlette.middleware import Middleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from engine.errors import SoundsightError
+from engine.files import whole_or_nothing
+from engine.hosting import Workspace
+from pages.parts.cookie import COOKIE, VisitorCookie
+from pages.parts.hosting import host
+from pages.parts.tickets import redeem
+
+MIDDLEWARE = [Middleware(VisitorCookie)]
+
+_FILE_HEADERS = {"cache-control": "private, no-cache", "x-content-type-options": "nosniff"}
+_arriving_bytes: Counter[str] = (
+    Counter()
+)  # by visitor, so that uploads side by side cannot pass a cap together
+
+
+@asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    """Workers start, and the demos are prepared, before the first visitor comes."""
+    host()
+    import_module("pages.parts.takeaway")  # and with it nearly all that a page needs
+    try:
+        yield
+    finally:
+        host().close()
+
+
+def routes() -> list[Route]:
+    base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+    return [
+        Route(base + "/files/{code}", _send_file),
+        Route(base + "/uploads/{code}", _take_upload, methods=["PUT"]),
+        # Streamlit serves its default page only at the root.
+        Route(base + "/locate", lambda request: RedirectResponse(f"./?{request.url.query}")),
+    ]
+
+
+def upload_path(workspace: Workspace, receipt: str) -> Path:
+    """Where an upload waits for its page. The receipt comes from the browser, so it is read as a number."""
+    return workspace.folder / "uploads" / str(int(receipt, 16))
+
+
+def _send_file(request: Request) -> Response:
+    ticket = redeem(request.path_params["code"], request.cookies.get(COOKIE))
+    if ticket is None or ticket.file is None or not ticket.file.is_file():
+        return PlainTextResponse("There is no such file.", 404)
+    return FileResponse(ticket.file, filename=ticket.file.name, headers=_FILE_HEADERS)
+
+
+async def _take_upload(request: Request) -> Response:
+    ticket = redeem(request.path_params["code"], request.cookies.get(COOKIE))
+    if ticket is None or ticket.file is not None:
+        return PlainTextResponse("Reload the page and try again.", 404)
+    if "content-length" not in request.headers or "transfer-encoding" in request.headers:
+        return PlainTextResponse("An upload must state its size.", 411)
+    workspace, size_bytes = ticket.workspace, int(request.headers["content-length"])
+    receipt = secrets.token_hex(8)
+    _arriving_bytes[workspace.id] += size_bytes
+    try:
+        await anyio.to_thread.run_sync(workspace.make_room, _arriving_bytes[workspace.id])
+        await _store(request, upload_path(workspace, receipt))
+    except SoundsightError as error:
+        return PlainTextResponse(str(error), 413)
+    except ClientDisconnect:
+        return PlainTextResponse("The upload broke off.", 400)
+    finally:
+        _arriving_bytes[workspace.id] -= size_bytes
+        if not _arriving_bytes[workspace.id]:
+            del _arriving_bytes[workspace.id]
+    return PlainTextResponse(receipt, 201)
+
+
+async def _store(request: Request, target: Path) -> None:
+    with whole_or_nothing(target) as draft:
+        async with await anyio.open_file(draft, "wb") as file:
+            async for chunk in request.stream():
+                await file.write(chunk)

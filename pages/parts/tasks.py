@@ -1,0 +1,111 @@
+"""Jobs that take more than one engine call. They run in worker processes."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+import engine
+from engine.calls.correct import correct_frame
+from engine.evaluation import Reference
+from engine.files import whole_or_nothing
+from engine.hosting import Project, Workspace
+from engine.hosting.shares import Shares
+from engine.media import Clip
+from engine.methods.registry import DEFAULT_METHOD
+from engine.progress import Progress
+from engine.results import Location, MapSequence, Source
+from engine.storage.saved import save_work
+from engine.storage.work import Analysis, Work
+from engine.strokes import Stroke, strokes_json
+
+if TYPE_CHECKING:
+    from pages.parts.markup import Row
+    from pages.parts.presentation import Presentation
+
+SHARED_FILE = "shared.json"
+
+
+@dataclass(frozen=True)
+class WorkParts:
+    """A `Work` but for the clip's fingerprint, which takes reading the file."""
+
+    clip: Clip
+    analyses: tuple[Analysis, ...]
+    strokes: tuple[Stroke, ...]
+    names: dict[int, str]
+    reference: Reference | None
+
+    def joined(self) -> Work:
+        work = Work.of(self.clip, strokes=self.strokes, names=self.names, reference=self.reference)
+        return reduce(Work.with_analysis, self.analyses, work)
+
+
+def save(work: WorkParts, video: Path | None, target: Path) -> Path:
+    return save_work(work.joined(), target, video=video)
+
+
+def publish(
+    shares: Shares, workspace: Workspace, project: Project, work: WorkParts, shown: Presentation
+) -> None:
+    project.save(work.joined())
+    with whole_or_nothing(project.outputs / SHARED_FILE) as draft:
+        draft.write_text(shown.model_dump_json(), "utf-8")
+    shares.publish(workspace, project)
+
+
+def write_download(
+    write: Callable[..., Any], target: Path, progress: Progress
+) -> tuple[Path, tuple[str, ...]]:
+    """The file, and what the writer has to say about it."""
+    watched = {"progress": progress} if "progress" in inspect.signature(write).parameters else {}
+    return target, getattr(write(target, **watched), "notes", ())
+
+
+def keep_reference(project: Project, clip: Clip, read: Callable[[], Reference]) -> Work:
+    """The project's work, saved with a new reference."""
+    work = replace(project.work() or Work.of(clip), reference=read())
+    project.save(work)
+    return work
+
+
+def write_strokes(strokes: Sequence[Stroke], target: Path) -> None:
+    with whole_or_nothing(target) as draft:
+        draft.write_text(strokes_json(strokes), "utf-8")
+
+
+def stroked_frame(clip: Clip, strokes: Sequence[Stroke], start: Location) -> Location:
+    """A result of one frame: the corrected mask of the source that the last stroke is about."""
+    time_s, source_id = strokes[-1].time, strokes[-1].source
+    mask = MapSequence.of(
+        np.array([time_s]), [correct_frame(clip, strokes, time_s, start=start, source=source_id)]
+    )
+    source = Source(source_id, "", mask, np.full((1, 4), np.nan), np.ones(1), ((clip.start_s, clip.end_s),))
+    return Location(start.method, mask, (source,))
+
+
+def rank_boxes(
+    clip: Clip, boxes: Sequence[tuple[float, ...]], time_s: float | None, method: str, progress: Progress
+) -> list[tuple[int, bool, Row]]:
+    """Best first: each box's index, whether it beats chance, and the method's own measures of that."""
+    if method == DEFAULT_METHOD:
+        return [
+            (each.index, each.beats_chance, {"Standard deviations above chance": each.score})
+            for each in engine.rank_regions(clip, boxes, time_s=time_s, progress=progress)
+        ]
+    from engine.methods.appearance.ranking import rank_regions  # slow to import
+
+    return [
+        (
+            each.index,
+            each.beats_chance,
+            {"Information (nats)": each.information_nats, "Chance": each.chance_nats},
+        )
+        for each in rank_regions(clip, boxes, time_s=time_s, progress=progress)
+    ]
