@@ -4,12 +4,10 @@ from typing import Annotated, Literal
 
 import typer
 
-import engine
 from engine.cli.batch import Answer, run_batch
 from engine.cli.items import Item
 from engine.cli.options import Batch, Choice, Preview
 from engine.errors import InputError
-from engine.progress import between
 
 Way = Annotated[
     Literal["seeds", "paper"],
@@ -26,17 +24,9 @@ def correct(batch: Batch, choice: Choice, way: Way = "seeds", preview: Preview =
     from engine.cli.outputs import write_location
 
     def answer_for(item: Item) -> Answer:
-        if not (choice.strokes_file or item.saved_strokes):
+        if not (choice.strokes_file or item.strokes(choice)):
             raise InputError("There are no strokes to apply: give --strokes FILE.")
-        location = engine.correct(
-            item.clip,
-            choice.strokes or item.saved_strokes,
-            method=choice.name,
-            way=way,
-            progress=between(item.progress, 0, 0.5 if preview else 1),
-            **choice.settings,
-        )
-        location = item.work.named(location) if item.work else location
+        location = item.corrected(choice, until=0.5 if preview else 1, way=way)
         answer = write_location(item.folder, item.clip, location)
         if preview:
             item.write_preview(location, "mask")

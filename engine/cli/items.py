@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 class Item:
     """A clip, the folder that its files go into, and the saved work that it came with, if any.
 
-    Saved results are used as they are, unless the user chose a method or a setting.
+    Saved results are used as they are, unless the user gave a method, a setting or strokes.
     """
 
     path: Path
@@ -39,25 +39,30 @@ class Item:
 
     def location(self, choice: Choice, until: float = 1.0) -> Location:
         """The sources. The analysis takes the progress bar to the share `until`."""
-        location = self._saved(choice, "locate", "track", "correct")
-        if location is None:
-            strokes = choice.strokes or self.saved_strokes
-            asked = self._asked(choice, until)
-            if choice.task == "track":
-                location = engine.track(self.clip, strokes=strokes, **asked)
-            else:
-                location = (
-                    engine.correct(self.clip, strokes, **asked)
-                    if strokes
-                    else engine.locate(self.clip, **asked)
-                )
-        return self.work.named(location) if self.work else location
+        if not choice.made and (saved := self._saved("locate", "track", "correct")):
+            return self._named(saved)
+        if choice.task == "track":
+            return self._named(
+                engine.track(self.clip, strokes=self.strokes(choice), **self._asked(choice, until))
+            )
+        if self.strokes(choice):
+            return self.corrected(choice, until)
+        return self._named(engine.locate(self.clip, **self._asked(choice, until)))
+
+    def corrected(self, choice: Choice, until: float = 1.0, **options: Any) -> Location:
+        start = None if choice.method or choice.assignments else self._saved("locate")
+        asked = self._asked(choice, until) | options
+        return self._named(engine.correct(self.clip, self.strokes(choice), start=start, **asked))
 
     def offset(self, choice: Choice, until: float = 1.0) -> Offset:
-        strokes = choice.strokes or self.saved_strokes
-        return self._saved(choice, "sync") or engine.measure_offset(
-            self.clip, strokes=strokes, **self._asked(choice, until)
-        )
+        if not choice.made and (saved := self._saved("sync")):
+            return saved
+        return engine.measure_offset(self.clip, strokes=self.strokes(choice), **self._asked(choice, until))
+
+    def strokes(self, choice: Choice) -> tuple[Stroke, ...]:
+        """The saved strokes, then those of `--strokes` that are new."""
+        saved = self.work.strokes if self.work else ()
+        return (*saved, *(stroke for stroke in choice.strokes if stroke not in saved))
 
     def progress_from(self, share: float) -> Progress:
         return between(self.progress, share, 1.0)
@@ -69,13 +74,12 @@ class Item:
         target = self.folder / "preview.mp4"
         write_preview(self.clip, target, location, OverlayStyle(view), progress=self.progress_from(0.5))
 
-    @property
-    def saved_strokes(self) -> tuple[Stroke, ...]:
-        return self.work.strokes if self.work else ()
-
-    def _saved(self, choice: Choice, *tasks: str) -> Any:
-        analysis = self.work and not choice.made and self.work.latest(*tasks)
+    def _saved(self, *tasks: str) -> Any:
+        analysis = self.work and self.work.latest(*tasks)
         return analysis.result if analysis else None
+
+    def _named(self, location: Location) -> Location:
+        return self.work.named(location) if self.work else location
 
     def _asked(self, choice: Choice, until: float) -> dict[str, Any]:
         return {"method": choice.name, "progress": between(self.progress, 0.0, until), **choice.settings}

@@ -38,12 +38,13 @@ def save(
 
     def answer_for(item: Item) -> Answer:
         work = item.work or Work.of(item.clip)
-        work = replace(work, strokes=choice.strokes or work.strokes, names=work.names | names_by_id)
+        work = replace(work, strokes=item.strokes(choice), names=work.names | names_by_id)
         if reference:
             work = replace(work, reference=read_reference(reference, item.clip))
         if choice.made or not work.analyses:
             task: Literal["correct", "locate"] = "correct" if work.strokes else "locate"
-            work = work.with_analysis(Analysis(task, choice.name, choice.settings, item.location(choice)))
+            location = item.location(choice)
+            work = work.with_analysis(Analysis(task, location.method, choice.settings, location))
         target = item.folder / (item.folder.name + SAVED_WORK_SUFFIX)
         if target.exists() and not (item.work and target.samefile(item.path)):
             raise InputError(f"{target} exists, and may hold strokes: delete it, or give another --out.")

@@ -14,7 +14,7 @@ from PIL import Image
 
 from engine.calls.analyse import locate
 from engine.errors import InputError
-from engine.evaluation import Reference
+from engine.evaluation import Reference, reference_from_masks
 from engine.files import whole_or_nothing, write_json
 from engine.hosting.disk import delete
 from engine.hosting.project import Project
@@ -105,7 +105,9 @@ class Gallery:
         with tempfile.TemporaryDirectory() as folder:
             scene = DEMOS[id].scene
             video = scene.write(Path(folder, f"{id}.mp4"))
-            truth = Reference("the demo's exact truth", scene.truth())
+            truth = reference_from_masks(
+                scene.times_s, map(scene.sounding_mask_at, scene.times_s), origin="the demo's exact truth"
+            )
             return self._build(entry, video, truth, between(progress, 0.5, 1))
 
     def _build(

@@ -97,10 +97,15 @@ def test_save_takes_strokes_and_the_clip_and_never_replaces_other_work(soundsigh
     soundsight("save", "clip.mp4", "--with-clip", "--strokes", "strokes.json")
     assert "exists" in soundsight("save", "clip.mp4", status=1).stderr
     Path("clip.mp4").unlink()
-    soundsight("save", OUT / "clip.soundsight", "--name", "1=Ball")
+    Path("more.json").write_text('{"strokes": [{"time": 2, "label": "background", "points": [[0.9, 0.9]]}]}')
+    soundsight("save", OUT / "clip.soundsight", "--name", "1=Ball", "--strokes", "more.json")
     soundsight("track", OUT / "clip.soundsight")
     assert read("track.json")["sources"][0]["name"] == "Ball"
-    assert engine.open_work(OUT / "clip.soundsight").latest().task == "correct"
+    work = engine.open_work(OUT / "clip.soundsight")
+    assert (work.latest().task, [stroke.label for stroke in work.strokes]) == (
+        "correct",
+        ["source", "background"],
+    )
 
 
 def test_evaluate_scores_each_method(soundsight):

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -48,7 +49,8 @@ def test_a_demo_comes_with_its_truth(make_host, monkeypatch):
     monkeypatch.setitem(DEMOS, "small", Demo("small", "Small", "A small ball.", recipe))
     entry = make_host().gallery.prepare("small")
     assert (entry.ready, entry.project.name) == (True, "small.mp4")
-    assert len(entry.project.work().reference.masks) == 75
+    masks = np.asarray(entry.project.work().reference.masks)
+    assert (masks.shape, masks.max()) == ((75, 90, 160), 1)
 
 
 def test_everyone_waits_for_one_preparation(make_host, tiny_video):
