@@ -30,7 +30,10 @@ def app(port: Port = None, public: Public = False) -> None:
 
     HostSettings()  # a bad setting stops the start, not the first visit
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    streamlit(["run", str(app_script()), *streamlit_options(port, public, sys.stdout.isatty())], "streamlit")
+    words = ["run", str(app_script()), *streamlit_options(port, public, sys.stdout.isatty())]
+    # Calling the command itself would answer Ctrl+C with "Aborted!".
+    with streamlit.make_context("streamlit", words) as context:
+        streamlit.invoke(context)
 
 
 def streamlit_options(port: int | None, public: bool, at_terminal: bool) -> list[str]:

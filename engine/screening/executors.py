@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -61,5 +62,14 @@ def on_cluster(address: str) -> Iterator[Executor]:
         client = Client(address, set_as_default=False)
     except (OSError, ValueError):
         raise InputError(f"No Dask scheduler answers at {address}.") from None
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs a traceback for a lost link
     with client:
-        yield Executor(client.get_executor(pure=False).submit, _CLUSTER_WINDOW, KilledWorker)
+        try:
+            yield Executor(client.get_executor(pure=False).submit, _CLUSTER_WINDOW, KilledWorker)
+        except SoundsightError:
+            raise
+        except Exception as error:
+            cause = " ".join(str(error).split()) or "the scheduler has gone"
+            raise SoundsightError(
+                f"The cluster failed ({cause}): run the command again to resume."
+            ) from error

@@ -48,7 +48,3 @@ def _row_from(future: Future, video: Path, executor: Executor) -> Row:
     except executor.crashes as error:
         cause = error if isinstance(error, SoundsightError) else "It crashed each worker that tried it."
         return Row(str(video), error=f"{video.name}: {cause}")
-    except Exception as error:
-        raise SoundsightError(
-            f"The cluster failed ({type(error).__name__}: {error}): run the command again to resume."
-        ) from error

@@ -26,11 +26,13 @@ def test_quiet_prints_nothing(soundsight):
 
 
 def test_names_are_printed_as_text(soundsight):
-    names = ["[red]x[bold] *1*.mp4", "caf\udce9.mp4", "\x1b[2Jbell\a.mp4"]
+    names = ["[red]x[bold]\u202f*1*.mp4", "caf\udce9.mp4", "\x1b[2Jbell\a.mp4"]
     for name in names:
         shutil.copyfile("clip.mp4", name)
     printed = soundsight("locate", *names).stdout
-    assert all(name in printed for name in ("[red]x[bold] *1*.mp4", r"caf\udce9.mp4", r"\x1b[2Jbell\x07.mp4"))
+    assert all(
+        name in printed for name in ("[red]x[bold]\u202f*1*.mp4", r"caf\udce9.mp4", r"\x1b[2Jbell\x07.mp4")
+    )
     assert all(Path("soundsight-out", Path(name).stem, "result.json").exists() for name in names)
 
 
