@@ -77,7 +77,7 @@ def score(reference: Reference, location: Location) -> Scores:
             pixels = truth[counted], cv2.resize(location.heat.at(time_s), size_px)[counted]
             curves.append(np.array(metrics.precision_recall(*pixels), np.float32))
             heat_figures.append((metrics.average_precision(*pixels), metrics.pointing(*pixels)))
-    precision, recall = np.stack(curves or [np.zeros((2, len(metrics.THRESHOLDS)))], axis=1)
+    precision, recall = np.stack(curves or [np.zeros((2, len(metrics.THRESHOLDS)), np.float32)], axis=1)
     average_precision, pointing = np.mean(heat_figures or [(0.0, 0.0)], axis=0).tolist()
     iou, boundary_f = np.mean(mask_figures, axis=0).tolist()
     return Scores(

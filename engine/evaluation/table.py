@@ -65,7 +65,7 @@ def read_table(path: Path, clip: Clip, name: str) -> Reference:
         _refuse_grouped(rows, name)
         boxes /= (clip.width, clip.height) * 2
 
-    def refuse(wrong: np.ndarray, cause: str) -> None:
+    def refuse(wrong: np.ndarray | np.bool, cause: str) -> None:
         if wrong.any():
             raise InputError(f"Line {lines[int(wrong.argmax())]} of {name} {cause}.")
 
@@ -101,7 +101,7 @@ def _rows(text: str, name: str) -> tuple[_Layout, dict[int, list[str]]]:
         try:
             for row in reader:
                 cells = [row[column].strip() if column < len(row) else "" for column in layout.columns]
-                if any(cells) and not row[0].startswith("#") and not _layout(row):
+                if any(cells) and not row[0].startswith("# ") and not _layout(row):
                     if any(cell.strip() for cell in row[layout.width :]):
                         raise InputError(
                             f"Line {reader.line_num} of {name} has more cells than the header: "

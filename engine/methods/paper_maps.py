@@ -28,22 +28,25 @@ def smoothed(maps: Iterable[np.ndarray], sigma_frames: float, sigma_px: float) -
 
     def over_time() -> np.ndarray:
         rows = np.reshape(held, (len(held), -1))
-        blurred = cv2.sepFilter2D(rows, -1, np.ones(1, np.float32), kernel, borderType=cv2.BORDER_REFLECT)
-        return blurred.reshape(len(held), *held[0].shape)
+        mixed = cv2.sepFilter2D(rows, -1, np.ones(1, np.float32), kernel, borderType=cv2.BORDER_REFLECT)
+        return mixed.reshape(len(held), *held[0].shape)
 
     given = 0  # how many of those held are only there as the past of the others
     for image in maps:
-        image = image.astype(np.float32)
-        if sigma_px:
-            sigma = sigma_px * math.sqrt(image.size / PAPER_PIXELS)
-            image = cv2.GaussianBlur(image, (0, 0), sigma, borderType=cv2.BORDER_REFLECT)
-        held.append(image)
+        held.append(blurred(image, sigma_px))
         if len(held) == _BLOCK_FRAMES + 2 * reach:
             yield from over_time()[given : len(held) - reach]
             del held[:_BLOCK_FRAMES]
             given = reach
     if held:
         yield from over_time()[given:]
+
+
+def blurred(image: np.ndarray, sigma_px: float) -> np.ndarray:
+    """One map as float32, smoothed in space alone."""
+    image = np.asarray(image, np.float32)
+    sigma = sigma_px * math.sqrt(image.size / PAPER_PIXELS)
+    return cv2.GaussianBlur(image, (0, 0), sigma, borderType=cv2.BORDER_REFLECT) if sigma else image
 
 
 def to_heat(times_s: Iterable[float], maps: Iterable[np.ndarray]) -> MapSequence:

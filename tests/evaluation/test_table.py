@@ -43,6 +43,7 @@ def test_a_blank_box_says_that_nothing_sounds(clip, tmp_path):
         ("1,0.1,0.1,0.2,0.2", "no header"),
         ("time,x0,y0,x1,y1\n", "no boxes"),
         ("time,x0,y0,x1,y1\n1,0.1,oops,0.2,0.2", "Line 2 .* 'oops'"),
+        ("time,x0,y0,x1,y1\n# a remark\n#DIV/0!,0.1,0.1,0.2,0.2", "Line 3 .* '#DIV/0!'"),
         ("time,x0,y0,x1,y1\n1,0.1,,0.2,0.2", "Line 2 .* empty cell"),
         ("time,x0,y0,x1,y1\n1,0.5,0.1,0.2,0.2", "no width or height"),
         ("time,x0,y0,x1,y1\n\n1,900,100,1500,900", "Line 3 .* outside the picture, which is 480×270"),

@@ -77,7 +77,9 @@ def test_the_second_canonical_pair_gives_the_second_source(tmp_path):
     assert shares[1] > 0.7
 
 
-@pytest.mark.parametrize(("features", "accelerates"), [("velocity", [False] * 7), ("acceleration", [True] * 7)])
+@pytest.mark.parametrize(
+    ("features", "accelerates"), [("velocity", [False] * 7), ("acceleration", [True] * 7)]
+)
 def test_an_ablation_keeps_only_its_own_series(features, accelerates, videos):
     clip = engine.open_clip(videos[0], end_s=2)
     location = engine.locate(clip, method="cca", features=features, colour=False, **QUICK)

@@ -51,7 +51,7 @@ def busy_paths(frames: Sequence[np.ndarray], side_px: int, count: int) -> list[n
     # With a ceiling, and a price on moving, a path stays with one thing and does not chase each flash.
     energy = np.tanh(energy / (np.median(energy.max(axis=(1, 2))) or 1))
     y, x = np.indices(grid[::-1], np.float32)
-    paths = []
+    paths: list[np.ndarray] = []
     while len(paths) < count and energy.any():
         path = cheapest_path(-energy, max(1, round(STEP_SHARE * side)), _MOVE_COST)
         for image, (at_x, at_y) in zip(energy, path, strict=True):

@@ -9,26 +9,45 @@ PAPER_PIXELS = 360 * 240
 
 class AppearanceSettings(MethodSettings):
     picture_pixels: int = Field(
-        180 * 120, ge=90 * 60, le=PAPER_PIXELS, description="How many pixels the picture is scaled to."
+        default=180 * 120,
+        ge=90 * 60,
+        le=PAPER_PIXELS,
+        description="How many pixels the picture is scaled to.",
     )
-    patch_px: int = Field(128, ge=48, le=240, description="The patch's side, in pixels of a 360×240 picture.")
-    dependent_bases: int = Field(2, ge=1, le=4, description="How many audio-visual bases are learned.")
-    independent_bases: int = Field(3, ge=1, le=12, description="How many purely visual bases are learned.")
-    iterations: int = Field(10, ge=1, le=30, description="How many rounds follow once the patches line up.")
+    patch_px: int = Field(
+        default=128, ge=48, le=240, description="The patch's side, in pixels of a 360×240 picture."
+    )
+    dependent_bases: int = Field(
+        default=2, ge=1, le=4, description="How many audio-visual bases are learned."
+    )
+    independent_bases: int = Field(
+        default=3, ge=1, le=12, description="How many purely visual bases are learned."
+    )
+    iterations: int = Field(
+        default=10, ge=1, le=30, description="How many rounds follow once the patches line up."
+    )
     starts: int = Field(
-        3, ge=1, le=8, description="How many busy places are lined up; the sound chooses among them."
+        default=3, ge=1, le=8, description="How many busy places are lined up; the sound chooses among them."
     )
     search_share: float = Field(
-        0.2, ge=0.05, le=0.5, description="How far a round may move a patch, as a share of its side."
+        default=0.2, ge=0.05, le=0.5, description="How far a round may move a patch, as a share of its side."
     )
-    rotation: bool = Field(True, description="Whether a patch may turn as well as move.")
+    rotation: bool = Field(default=True, description="Whether a patch may turn as well as move.")
     kernel_width: float = Field(
-        0.6, ge=0.1, le=3, description="The Parzen kernel's σ, where coefficients start with a σ of 1."
+        default=0.6,
+        ge=0.1,
+        le=3,
+        description="The Parzen kernel's σ, where coefficients start with a σ of 1.",
     )
     lambda_visual: float = Field(
-        0.01, ge=0, le=10, description="λ₁, the cost of the visual projections' size."
+        default=0.01, ge=0, le=10, description="λ₁, the cost of the visual projections' size."
     )
-    lambda_audio: float = Field(0.01, ge=0, le=10, description="λ₂, the cost of the audio projections' size.")
+    lambda_audio: float = Field(
+        default=0.01, ge=0, le=10, description="λ₂, the cost of the audio projections' size."
+    )
     lambda_autocorrelation: float = Field(
-        0.0001, ge=0, le=10, description="λ₃, the cost of weight on patterns that the patches hardly hold."
+        default=0.0001,
+        ge=0,
+        le=10,
+        description="λ₃, the cost of weight on patterns that the patches hardly hold.",
     )

@@ -73,7 +73,7 @@ def measure(footage: Footage, settings: FeatureSettings, progress: Progress, *, 
     coefficients = mfccs(sound, footage.rate_hz, len(frames), coefficients=settings.mfccs)
 
     shown = int(
-        np.argsort([each.motion_px.sum() for each in regions])[len(frames) * 3 // 4]
+        np.argsort([each.motion_px.sum() for each in regions])[len(frames) * 9 // 10]
     )  # lively, yet no cut
     example = {
         kind: (255 * field.colours(shown, settings.saturation)).astype(np.uint8)

@@ -13,7 +13,7 @@ from engine.errors import AnalysisError
 from engine.features.sound_level import frame_energy, loudness_internals
 from engine.media import Clip
 from engine.methods.paper_footage import SILENT_RMS, STILL_LEVELS, Footage, one_blas_thread
-from engine.methods.paper_maps import smoothed, source_from_heat, to_heat
+from engine.methods.paper_maps import blurred, smoothed, source_from_heat, to_heat
 from engine.methods.sparse.pursuit import basis_pursuit
 from engine.methods.sparse.settings import SparseSettings
 from engine.methods.sparse.wavelets import Transform
@@ -52,11 +52,12 @@ def locate(clip: Clip, settings: SparseSettings, progress: Progress) -> Location
                         coefficients=np.array(np.count_nonzero(weights)),
                         interval_s=clip.start_s + (first + np.array([0, len(heard)])) / footage.rate_hz,
                     )
-            yield from [pixels**2] * (first + len(heard) - covered)
+            spread = blurred(pixels**2, settings.sigma_px)
+            yield from [spread] * (first + len(heard) - covered)
             covered = first + len(heard)
-        yield pixels**2  # the last frame has no difference of its own
+        yield spread  # the last frame has no difference of its own
 
-    heat = to_heat(footage.times_s(), smoothed(maps(), settings.sigma_frames, settings.sigma_px))
+    heat = to_heat(footage.times_s(), smoothed(maps(), settings.sigma_frames, sigma_px=0))
     if not internals:
         raise AnalysisError(f"No part of {clip.name} has both motion and a sound that changes.")
     source = source_from_heat(heat, threshold=settings.mask_threshold)

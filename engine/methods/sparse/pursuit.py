@@ -51,7 +51,8 @@ def solve_with_cvxpy(features: np.ndarray, target: np.ndarray) -> tuple[np.ndarr
         problem.solve(solver=cvxpy.HIGHS, presolve="off")
     if parts.value is None:
         raise AnalysisError("Basis pursuit found no solution for part of the clip: try another range.")
-    return parts.value[:count] - parts.value[count:], np.asarray(fit.dual_value)
+    positive, negative = np.reshape(parts.value, (2, count))
+    return positive - negative, np.asarray(fit.dual_value)
 
 
 def _whitened(features: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

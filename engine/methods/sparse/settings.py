@@ -8,10 +8,17 @@ from engine.methods.paper_settings import MapSettings
 
 
 class SparseSettings(MapSettings):
-    interval_frames: int = Field(32, ge=4, le=128, description="How many frames each solution explains.")
-    wavelet: Literal["haar", "db2", "db4", "sym4"] = Field("db2", description="The orthogonal wavelet.")
-    levels: int = Field(3, ge=1, le=4, description="How many levels the wavelet transform has.")
-    centre: bool = Field(True, description="Whether each feature's mean over the interval is taken away.")
+    interval_frames: int = Field(
+        default=32, ge=4, le=128, description="How many frames each solution explains."
+    )
+    wavelet: Literal["haar", "db2", "db4", "sym4"] = Field(
+        default="db2", description="The orthogonal wavelet."
+    )
+    levels: int = Field(default=3, ge=1, le=4, description="How many levels the wavelet transform has.")
+    centre: bool = Field(
+        default=True, description="Whether each feature's mean over the interval is taken away."
+    )
     scale_columns: bool = Field(
-        False, description="Whether every visual feature is scaled to one length, however faint it is."
+        default=False,
+        description="Whether every visual feature is scaled to one length, however faint it is.",
     )

@@ -25,7 +25,9 @@ def with_covered_lips(time_s):
 def clip(tmp_path_factory):
     frames = ((time_s, with_covered_lips(time_s)) for time_s in SCENE.times_s)
     path = tmp_path_factory.mktemp("talker") / "talker.mp4"
-    return engine.open_clip(write_video(path, frames, SCENE.sound_blocks(), fps=25, sound_rate_hz=SOUND_RATE_HZ))
+    return engine.open_clip(
+        write_video(path, frames, SCENE.sound_blocks(), fps=25, sound_rate_hz=SOUND_RATE_HZ)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +58,9 @@ def test_the_track_holds_through_a_pause_and_while_the_lips_are_covered(location
 
 
 def test_alignment_sharpens_the_mean_patch(location):
-    before, after = (np.square(np.gradient(location.internals[name])).mean() for name in ("mean_before", "mean_after"))
+    before, after = (
+        np.square(np.gradient(location.internals[name])).mean() for name in ("mean_before", "mean_after")
+    )
     assert after > 2 * before
 
 
