@@ -36,7 +36,7 @@ class SoundTrack:
 
     @property
     def label(self) -> str:
-        """A line for a menu, counted from 1 as in all messages. The title and language are the file's own text."""
+        """A line for a menu, counted from 1 as in all messages. It holds the file's own text."""
         parts = (self.title, self.language, f"{self.codec} {self.layout}")
         return f"{self.index + 1}: {', '.join(filter(None, parts))}"
 
