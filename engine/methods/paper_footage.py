@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import itertools
 import math
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -97,7 +96,7 @@ def greys(frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
 
 def on_all_cores(work: Callable[[int], T], count: int, progress: Progress, stage: str) -> list[T]:
     """`work` for each of 0 to `count` − 1, in threads: it must spend its time outside the interpreter."""
-    pool = ThreadPoolExecutor(min(8, os.cpu_count() or 1))
+    pool = ThreadPoolExecutor(min(8, max(1, cv2.getNumThreads())))  # OpenCV knows a container's share
     try:
         results = []
         for result in pool.map(work, range(count)):

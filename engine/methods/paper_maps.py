@@ -15,13 +15,8 @@ from engine.results.location import INSIDE
 _BLOCK_FRAMES = 64
 
 
-def smooth(maps: np.ndarray, sigma_frames: float = 5.0, sigma_px: float = 5.0) -> np.ndarray:
-    """(T, H, W) float32: the maps under Gaussians in time and space. `sigma_px` is at a size of 320×240."""
-    return np.stack(list(smoothed(maps, sigma_frames, sigma_px)))
-
-
 def smoothed(maps: Iterable[np.ndarray], sigma_frames: float, sigma_px: float) -> Iterator[np.ndarray]:
-    """As `smooth`, holding only a few maps at a time."""
+    """Maps under Gaussians in time and space, a few at a time. `sigma_px` is at a size of 320×240."""
     reach = math.ceil(4 * sigma_frames)
     kernel = cv2.getGaussianKernel(2 * reach + 1, sigma_frames, cv2.CV_32F)
     held: list[np.ndarray] = []

@@ -17,7 +17,7 @@ MOST_POINTS = 3000
 
 def blank_chart(x_title: str, y_title: str = "", *, height: int = 320) -> go.Figure:
     """An empty chart with no background or text colour of its own: the page gives those."""
-    axis = {"gridcolor": FAINT, "zeroline": False, "automargin": True}
+    axis = {"gridcolor": FAINT, "zeroline": False, "automargin": True, "ticklabelstandoff": 4}
     return go.Figure(
         layout={
             "template": "none",

@@ -11,12 +11,12 @@ import plotly.graph_objects as go
 from engine.render.chart_style import FAINT, GREY, blank_chart, plain, series_line, thinned, tint
 from engine.render.palette import source_colour
 from engine.results import Location, Offset, Source
+from engine.sync.verdict import DETECTABLE
 
 if TYPE_CHECKING:
     from engine.evaluation import Scores
 
 LANE_FILL = 0.85
-UNNOTICED_MS = (-45, 125)  # ITU-R BT.1359
 OFFSET_TITLE = "Offset (ms): sound early ← 0 → sound late"
 
 
@@ -84,7 +84,8 @@ def offset_over_time(offset: Offset) -> go.Figure:
     offsets_ms = [ms for piece in offset.pieces for ms in (piece.start_offset_ms, piece.end_offset_ms, None)]
     known_s = [*offset.window_times_s, *(time_s for time_s in times_s if time_s is not None)]
     if known_s:
-        (early_ms, late_ms), first_s, last_s = UNNOTICED_MS, min(known_s), max(known_s)
+        early_ms, late_ms = -DETECTABLE.early_ms, DETECTABLE.late_ms
+        first_s, last_s = min(known_s), max(known_s)
         figure.add_scatter(
             x=[first_s, last_s, last_s, first_s],
             y=[early_ms, early_ms, late_ms, late_ms],

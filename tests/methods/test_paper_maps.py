@@ -2,19 +2,19 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
 
-from engine.methods.paper_maps import smooth, source_from_heat, to_heat
+from engine.methods.paper_maps import smoothed, source_from_heat, to_heat
 
 
 @pytest.mark.parametrize("count", [1, 7, 104, 105, 200])
 def test_smoothing_in_blocks_is_one_gaussian_over_the_clip(count):
     maps = np.random.default_rng(count).random((count, 24, 32), np.float32)
     expected = gaussian_filter(maps, (5, 2, 2))  # 20 px at 320×240 is 2 px here
-    assert np.abs(smooth(maps, 5, 20) - expected).max() < 1e-4
+    assert np.abs(list(smoothed(maps, 5, 20)) - expected).max() < 1e-4
 
 
 def test_no_smoothing_changes_nothing():
     maps = np.random.default_rng(0).random((70, 6, 8), np.float32)
-    assert np.array_equal(smooth(maps, 0, 0), maps)
+    assert np.array_equal(list(smoothed(maps, 0, 0)), maps)
 
 
 @pytest.mark.parametrize(("threshold", "spans_s"), [(0.5, ((1, 2), (3, 4))), (0.2, ((1, 4),))])
