@@ -24,9 +24,9 @@ from engine.methods.synchrony.timing_evidence import (
 from engine.results import Offset, OffsetPiece
 
 PEAK_WIDTH_S = 0.16
-CLEAR_LEAD = 2.0  # the log of how much better than any other peak the best must fit
+CLEAR_LEAD = 3.0  # the log of how much better than any other peak the best must fit
 # A strict beat's peaks differ by up to this share, through the clip's ends and where the lags happen to fall.
-RHYTHM_SHARE = 0.2
+RHYTHM_SHARE = 0.25
 MOST_RIVALS = 6
 SOURCE_SPREAD_S = 0.007  # however clear the match, a thing's movement marks its sound no better than this
 CLEAR_WINDOW = 2.0
@@ -90,17 +90,17 @@ def _rivals(lags_s: np.ndarray, curve: np.ndarray, prior: np.ndarray, best: int)
 
 
 def _chance_level(lags_s: np.ndarray, prior: np.ndarray, best: int, shot_count: int, rate: float) -> float:
-    """About how high a peak at the best lag must be to count as a link. Luck adds up as the root of the shots."""
+    """About how high a peak at the best lag must be to count as a link; more shots have more luck."""
     levels = np.linspace(0, 30, 301)
     needed = np.interp(-math.log(rate), surprise(levels), levels)
     peak_share = prior[np.abs(lags_s - lags_s[best]) < PEAK_WIDTH_S / 3].sum() / prior.sum()
-    return float(credited(needed - math.log(peak_share)) + 1.5 * (math.sqrt(shot_count) - 1))
+    return float(credited(needed - np.log(peak_share)) + 1.5 * (math.sqrt(shot_count) - 1))
 
 
 def _clear_windows(
     shots: list[Witnesses], course: Course, lags_s: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The times and own offsets of the windows that have a clear peak, whether or not it lies on the course."""
+    """The times and own offsets of the windows that have a clear peak, on the course or off it."""
     times_s, evidence = window_times(shots), window_evidence(shots, course, lags_s)
     peaks_s = lags_s[(evidence + np.log(anywhere_prior(lags_s))).argmax(axis=1)]
     from_course_s = np.where(np.abs(peaks_s) < PEAK_WIDTH_S / 2, window_nudges(shots, course)[0], peaks_s)

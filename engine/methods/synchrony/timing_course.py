@@ -28,7 +28,7 @@ SHORTEST_CLIP_S = 8.0
 FASTEST_DRIFT = 0.05
 # Sources differ by about this much of themselves, so smaller changes say nothing about the file.
 LEAST_DRIFT_S, LEAST_JUMP_S = 0.08, 0.14
-PRICE = 10.0  # of a drift or a jump, in evidence: luck pays it in about one clip of a thousand
+PRICE = 10.0  # of a drift or a jump, in evidence: well above what luck gives one shot at its best lag
 ANCHOR_COUNT = 24
 
 
@@ -129,7 +129,7 @@ def _with_jump_placed(shots: Sequence[Witnesses], course: Course, index: int) ->
 
 
 def _regressed(shots: Sequence[Witnesses], course: Course, times_s: np.ndarray) -> Course:
-    """The course fitted to the windows' own fine offsets. A drift that they do not clearly show is dropped."""
+    """The course fitted to the windows' own fine offsets. A drift that they hardly show is dropped."""
     nudges_s, weights = window_nudges(shots, course)
     offsets_s, weights, pieces = course.at(times_s) + nudges_s, weights + 1e-6, course.piece_at(times_s)
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.features.hearing import Hearing
 from engine.methods.synchrony.matching import Matcher
+from engine.methods.synchrony.places import NO_FACE
 from engine.methods.synchrony.search import LagSearch
 
 WINDOW_S = 2.0  # short enough that a drift of 4% does not smear its peak
@@ -36,7 +37,7 @@ class Witnesses:
     """Evidence comes in two kinds. *Any* link finds an offset; only a *directed* one can time it finely.
 
     A place that may move either way matches both flanks of a blow, a frame apart. The questions with an
-    expected sign have one peak, at the blow itself.
+    expected sign have one peak, at the blow itself: more change with more flux, and a mouth that opens.
     """
 
     def __init__(self, search: LagSearch, hearing: Hearing) -> None:
@@ -44,7 +45,9 @@ class Witnesses:
         self.times_s = places.times_s
         heard = hearing.at(self.times_s)
         self._any = Matcher(places, heard)
-        self._directed = Matcher(replace(places, signed=np.zeros_like(places.signed[:, :2])), heard)
+        opening = places.opening * (places.face != NO_FACE)[:, None]
+        directed = replace(places, opening=opening, signed=np.zeros_like(places.signed[:, :2]))
+        self._directed = Matcher(directed, heard)
         count = max(1, round(len(self.times_s) / places.rate_hz / WINDOW_S))
         edges = np.linspace(0, len(self.times_s), count + 1).astype(int).tolist()
         self.windows = list(itertools.starmap(slice, itertools.pairwise(edges)))
