@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from engine.calls.export import export_result as export_result
     from engine.calls.export import reframe as reframe
     from engine.calls.repair import repair as repair
+    from engine.calls.regions import rank_regions as rank_regions
     from engine.errors import Cancelled as Cancelled
     from engine.errors import SoundsightError as SoundsightError
     from engine.media import Clip as Clip
@@ -30,6 +31,7 @@ _HOMES = {
     "locate": "calls.analyse",
     "measure_offset": "calls.analyse",
     "track": "calls.analyse",
+    "rank_regions": "calls.regions",
     "correct": "calls.correct",
     "evaluate": "calls.evaluate",
     "export_result": "calls.export",

@@ -56,6 +56,11 @@ class Stretch:
     def size_px(self) -> tuple[int, int]:
         return self.grey.shape[2], self.grey.shape[1]
 
+    def frame_at(self, time_s: float) -> int | None:
+        """The frame nearest to a time, or None if the time lies outside."""
+        frame = round((time_s - self.times_s[0]) * self.rate_hz)
+        return frame if 0 <= frame < len(self) else None
+
     def shots(self) -> list[slice]:
         """The frames between cuts."""
         starts = np.flatnonzero(self.cuts[1:]) + 1

@@ -1,0 +1,136 @@
+"""The three things about a sound that the picture can echo."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, pairwise
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from engine.features.evening import even_out, smooth, standardised
+from engine.media import Clip
+from engine.progress import Progress, Update
+
+SAMPLE_RATE_HZ = 16_000
+RATE_HZ = 200
+WINDOW_SAMPLES, HOP_SAMPLES, FFT_SAMPLES = 400, SAMPLE_RATE_HZ // RATE_HZ, 512
+BAND_COUNT = 24
+VOWEL_BANDS = slice(4, 18)  # 0.5 to 3.6 kHz: what an open mouth lets out
+HISS_BANDS = slice(19, None)  # above 4.4 kHz
+TIMBRE_RATE_HZ, TIMBRE_TERMS = 20, 12
+PASSAGE_S = 12.0  # levels are relative to about this much of the sound around them
+
+FLUX, SWELL, TILT = range(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Hearing:
+    """A clip's sound, 200 times a second from `start_s`.
+
+    Attributes
+    ----------
+    series : (N, 3) evened out: how fast the spectrum changes (FLUX), the rise of its middle (SWELL), and the
+        rise of its top against its middle (TILT). Rises are over one video frame, centred on their time.
+    loudness : (N,) amplitude above the noise floor, from 0 to 1.
+    timbre : (N / 10, 12) mel cepstra, 20 times a second.
+    """
+
+    start_s: float
+    series: np.ndarray
+    loudness: np.ndarray
+    timbre: np.ndarray
+
+    @property
+    def times_s(self) -> np.ndarray:
+        return self.start_s + np.arange(len(self.series)) / RATE_HZ
+
+    def at(self, times_s: np.ndarray) -> np.ndarray:
+        """(…, 3) the series at any times; zero outside the clip."""
+        position = (times_s - self.start_s) * RATE_HZ
+        before = np.clip(position.astype(int), 0, len(self.series) - 2)
+        share = (position - before).astype(np.float32)[..., None]
+        between = self.series[before] * (1 - share) + self.series[before + 1] * share
+        return between * ((share >= 0) & (share <= 1))
+
+    def loudness_at(self, times_s: np.ndarray) -> np.ndarray:
+        position = np.rint((times_s - self.start_s) * RATE_HZ).astype(int)
+        return self.loudness[np.clip(position, 0, len(self.loudness) - 1)]
+
+    def timbre_between(self, start_s: float, end_s: float) -> slice:
+        first, last = (max(0, round((time_s - self.start_s) * TIMBRE_RATE_HZ)) for time_s in (start_s, end_s))
+        return slice(first, last)
+
+    def voice_odds(self, start_s: float, end_s: float) -> float:
+        """How much likelier than usual a voice is. Speech changes timbre with every syllable; little else does."""
+        span = self.timbre_between(start_s, end_s)
+        formants = self.timbre[span, 2:8]
+        loud = self.loudness[:: RATE_HZ // TIMBRE_RATE_HZ][span][: len(formants)] > 0.1
+        if not loud.any():
+            return 1.0
+        syllabic = smooth(formants - smooth(formants, 0.3 * TIMBRE_RATE_HZ), 0.04 * TIMBRE_RATE_HZ)
+        return float(np.exp(np.clip((np.linalg.norm(syllabic[loud], axis=1).mean() - 0.62) / 0.08, -2, 2)))
+
+
+def listen(clip: Clip, frame_rate_hz: float, progress: Progress) -> Hearing:
+    """The clip's sound, smoothed to what frames at `frame_rate_hz` can show."""
+    blocks, heard = [], 0
+    for block in _band_energies(clip):
+        blocks.append(block)
+        heard += len(block)
+        progress(Update(min(1.0, heard / RATE_HZ / clip.duration_s), "Listening"))
+    energies = np.concatenate(blocks)
+    edges = np.linspace(0, heard, max(1, round(heard / RATE_HZ / PASSAGE_S)) + 1).astype(int)
+    parts = []
+    for first, last in pairwise(edges):
+        margin = min(first, 2 * RATE_HZ)
+        around = _describe(energies[first - margin : last + 2 * RATE_HZ], RATE_HZ / frame_rate_hz)
+        parts.append(around[margin : margin + last - first])
+    amplitude = np.sqrt(smooth(energies.sum(axis=1), 0.02 * RATE_HZ))
+    floor, top = np.percentile(amplitude, [5, 99])
+    loudness = ((amplitude - floor) / (top - floor + 1e-9)).clip(0, 1)
+    return Hearing(clip.start_s, np.concatenate(parts), loudness, _cepstra(energies))
+
+
+def _band_energies(clip: Clip) -> Iterator[np.ndarray]:
+    """(n, bands) mel energies a block at a time, of windows centred on every 200th of a second."""
+    hertz = np.fft.rfftfreq(FFT_SAMPLES, 1 / SAMPLE_RATE_HZ)
+    corners_hz = np.geomspace(700 + 80, 700 + 7600, BAND_COUNT + 2) - 700
+    triangles = np.array(
+        [np.interp(hertz, corners, [0, 1, 0]) for corners in sliding_window_view(corners_hz, 3)]
+    )
+    bands, taper = triangles.T.astype(np.float32), np.hanning(WINDOW_SAMPLES).astype(np.float32)
+    waiting = silence = np.zeros(WINDOW_SAMPLES // 2, np.float32)
+    for block in chain(clip.sound_blocks(SAMPLE_RATE_HZ), [silence]):
+        waiting = np.concatenate([waiting, block])
+        if len(waiting) >= WINDOW_SAMPLES:
+            spectra = np.fft.rfft(
+                sliding_window_view(waiting, WINDOW_SAMPLES)[::HOP_SAMPLES] * taper, FFT_SAMPLES
+            )
+            yield (spectra.real**2 + spectra.imag**2) @ bands
+            waiting = waiting[len(spectra) * HOP_SAMPLES :]
+
+
+def _describe(energies: np.ndarray, frame_hops: float) -> np.ndarray:
+    def blurred(series: np.ndarray, sigma: float) -> np.ndarray:
+        return cv2.GaussianBlur(series, (1, 0), sigmaX=1, sigmaY=sigma)
+
+    energies = energies / (energies.mean() + 1e-20)
+    usual = energies.mean(axis=0)
+    level = np.log(energies + 0.1 * usual + 1e-3)  # the floor keeps faint noise from looking like events
+    slope = np.gradient(blurred(level, 2), axis=0)
+    amplitude = np.sqrt((energies / (usual + 1e-3)).mean(axis=1))
+    raw = [np.abs(slope).mean(axis=1), slope.clip(0).mean(axis=1), amplitude]
+    raw += [np.gradient(level[:, bands].mean(axis=1)) for bands in (VOWEL_BANDS, HISS_BANDS)]
+    change, onset, loud, swell, hiss = even_out(blurred(np.stack(raw, axis=1), 0.45 * frame_hops), RATE_HZ).T
+    tilt = hiss - swell * np.mean(hiss * swell)
+    return standardised(np.stack([change + onset + loud, swell, tilt], axis=1))
+
+
+def _cepstra(energies: np.ndarray) -> np.ndarray:
+    hops = RATE_HZ // TIMBRE_RATE_HZ
+    coarse = energies[: len(energies) // hops * hops].reshape(-1, hops, BAND_COUNT).mean(axis=1)
+    cosines = np.cos(np.pi / BAND_COUNT * np.outer(np.arange(BAND_COUNT) + 0.5, np.arange(TIMBRE_TERMS)))
+    return np.log(coarse / (coarse.mean() + 1e-20) + 1e-5) @ cosines * (2 / BAND_COUNT)

@@ -1,0 +1,139 @@
+"""`synchrony` from end to end: one pass over the clip, a shot at a time."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from engine.features.evening import smooth
+from engine.features.hearing import RATE_HZ, Hearing, listen
+from engine.features.stretch import Stretch, analysis_rate_hz, stretches
+from engine.media import Clip
+from engine.methods.synchrony.chance import combined_p, surprise
+from engine.methods.synchrony.focus import focus_on, motion_maps
+from engine.methods.synchrony.heat import Layer, heat_maps
+from engine.methods.synchrony.hints import heed_strokes
+from engine.methods.synchrony.identities import Cast, Sighting, as_source
+from engine.methods.synchrony.places import find_places
+from engine.methods.synchrony.search import SHORTEST_SHOT_S, LagSearch, lag_prior, lags_for, search_lags
+from engine.methods.synchrony.settings import SynchronySettings
+from engine.methods.synchrony.sounding import audible
+from engine.methods.synchrony.suspects import Suspect, find_suspects
+from engine.methods.synchrony.timing import time_the_sound
+from engine.progress import Progress, Update, between
+from engine.results import Location, MapSequence, Offset
+from engine.strokes import Stroke
+
+NAME = "synchrony"
+SETTLED = 6.0  # the surprise at which a shot's lag is expected of the next
+LATER_TRY = 2.0  # what a suspect's surprise loses for not being the first that was tried
+MOST_OUTLINED = 4
+GUESSABLE_P = 0.8
+
+
+def analyse(
+    clip: Clip, settings: SynchronySettings, progress: Progress, strokes: Sequence[Stroke]
+) -> Location:
+    """Find every source, outline and follow it, and time the sound."""
+    hearing = listen(clip, analysis_rate_hz(clip), between(progress, 0, 0.05))
+    analysis = _Analysis(clip, hearing, settings, strokes)
+    for number, stretch in enumerate(stretches(clip, between(progress, 0.05, 1))):
+        for frames in stretch.shots():
+            analysis.add(stretch[frames])
+        share = (stretch.times_s[-1] - clip.start_s) / clip.duration_s
+        del stretch  # so that two are never held at once
+        if number == 0 and share < 0.6:
+            progress(Update(0.05 + 0.9 * share, "Watching and listening", analysis.result()))
+    return analysis.result()
+
+
+class _Analysis:
+    """What is kept of the shots seen so far: nothing that grows faster than a few numbers a frame."""
+
+    def __init__(
+        self, clip: Clip, hearing: Hearing, settings: SynchronySettings, strokes: Sequence[Stroke]
+    ) -> None:
+        self.hearing, self.settings, self.strokes = hearing, settings, strokes
+        self.rate_hz = analysis_rate_hz(clip)
+        self.lags_s = lags_for(min(settings.max_offset_s, clip.duration_s / 2), self.rate_hz)
+        self.heat_step = math.ceil(self.rate_hz / (16 if clip.duration_s < 120 else 5))
+        self.expected_lag_s: float | None = None
+        self.cast = Cast()
+        self.searches: list[LagSearch] = []
+        self.surprises: list[float] = []
+        self.times_s: list[np.ndarray] = []
+        self.heat: list[MapSequence] = []
+        self.internals: dict[str, np.ndarray] = {}
+
+    def add(self, shot: Stretch) -> None:
+        suspects, lag_s = self._suspects(shot) if len(shot) >= SHORTEST_SHOT_S * shot.rate_hz else ([], 0.0)
+        heard = audible(self.hearing.loudness_at(shot.times_s + lag_s), shot.rate_hz)
+        motion = motion_maps(shot)
+        focuses = [focus_on(suspect, motion) for suspect in suspects]
+        surprises = [float(surprise(np.array(each.evidence))) - LATER_TRY for each in suspects]
+        surprises[:1] = self.surprises[-1:] if suspects else []
+        outlined = self._worth_outlining(suspects, surprises, shot.rate_hz)
+        sightings = [
+            Sighting(focuses[i].cue, suspects[i].on * heard, max(0.0, surprises[i])) for i in outlined
+        ]
+        masks = dict(zip(outlined, self.cast.meet(shot, sightings), strict=True))
+
+        layers = [Layer(each.belief, focuses[i].field, masks.get(i)) for i, each in enumerate(suspects)]
+        frames = np.arange(0, len(shot), self.heat_step)
+        size_px = shot.size_px[0] // 2, shot.size_px[1] // 2
+        maps = heat_maps(layers, smooth(heard, 0.1 * shot.rate_hz), frames, size_px)
+        self.heat.append(MapSequence.of(shot.times_s[frames], maps))
+        self.times_s.append(shot.times_s)
+        if suspects and self.surprises[-1] == max(self.surprises):
+            middle = len(shot) // 2
+            picture = cv2.cvtColor(np.dstack([shot.grey[middle], shot.chroma[middle]]), cv2.COLOR_YUV2RGB)
+            evidence = np.max(
+                [max(s.evidence, 0) * f.field[middle] for s, f in zip(suspects, focuses, strict=True)], 0
+            )
+            self.internals = {"picture": picture, "evidence": evidence}
+
+    def _suspects(self, shot: Stretch) -> tuple[list[Suspect], float]:
+        """The shot's suspects, and the lag at which its sound fits best."""
+        places = heed_strokes(find_places(shot, self.hearing), shot, self.strokes)
+        search = search_lags(places, self.hearing, self.lags_s)
+        prior = lag_prior(self.lags_s, self.expected_lag_s)
+        self.searches.append(search)
+        self.surprises.append(search.surprise(prior))
+        lag_s = search.working_lag_s(prior)
+        if self.surprises[-1] > SETTLED:
+            self.expected_lag_s = lag_s
+        return find_suspects(places, self.hearing, lag_s, search.chance), lag_s
+
+    def _worth_outlining(self, suspects: list[Suspect], surprises: list[float], rate_hz: float) -> list[int]:
+        """Those that beat chance, and those that are the best guess for a second or more."""
+        if not suspects:
+            return []
+        leading = np.bincount(np.argmax([each.belief for each in suspects], axis=0), minlength=len(suspects))
+        wanted = (leading >= rate_hz) | (np.array(surprises) > -math.log(self.settings.false_alarm_rate))
+        return sorted({0, *np.flatnonzero(wanted).tolist()})[:MOST_OUTLINED]
+
+    def result(self) -> Location:
+        rate = self.settings.false_alarm_rate
+        p_value = combined_p(self.surprises) if self.surprises else 1.0
+        times_s = np.concatenate(self.times_s)
+        chosen = (
+            self.cast.sources(rate) if p_value <= rate else self.cast.ranked()[: int(p_value < GUESSABLE_P)]
+        )
+        tracks = tuple(
+            as_source(each, number, times_s, self.rate_hz) for number, each in enumerate(chosen, 1)
+        )
+        sources, guess = (tracks, None) if p_value <= rate else ((), next(iter(tracks), None))
+        offset = (
+            time_the_sound(self.searches, self.hearing, rate) if self.searches else Offset(NAME, None, False)
+        )
+        step = max(RATE_HZ // 50, len(self.hearing.loudness) // 4000)
+        loudness = {
+            "loudness_times_s": self.hearing.times_s[::step],
+            "loudness": self.hearing.loudness[::step],
+        }
+        return Location(
+            NAME, MapSequence.joined(self.heat), sources, guess, offset, self.internals | loudness
+        )

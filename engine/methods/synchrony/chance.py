@@ -1,0 +1,69 @@
+"""What luck gives: the same test on sounds that cannot match, and p-values from it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.features.hearing import Hearing
+from engine.methods.synchrony.matching import Matcher, log_sum_exp
+
+DECOY_COUNT = 48
+# Pooled evidence over mismatched pictures and sounds has an exponential tail. Its start and scale are
+# measured by benchmarks/calibration.py.
+TAIL_START, TAIL_SCALE = -0.3, 0.85
+
+
+@dataclass(frozen=True)
+class Chance:
+    """The mean and spread of pooled evidence when sound and picture are not linked."""
+
+    mean: float
+    spread: float
+
+    @classmethod
+    def of(cls, pooled: np.ndarray) -> Chance:
+        return cls(float(pooled.mean()), math.hypot(float(pooled.std()), 0.3))
+
+    def discounted(self, pooled: np.ndarray) -> np.ndarray:
+        """Evidence on one scale for every clip: sparse or busy footage has more luck, and is marked down."""
+        return (pooled - self.mean) * (0.76 / self.spread)
+
+
+def decoys(hearing: Hearing, times_s: np.ndarray) -> np.ndarray:
+    """(N, T, 3) the shot's own sound at other speeds, forwards and backwards, from other starts.
+
+    A mere shift would keep a rhythm's match, and then no drummer could beat chance.
+    """
+    number = np.arange(DECOY_COUNT)[:, None]
+    speed = np.geomspace(1.08, 1.3, DECOY_COUNT)[:, None] ** (-1) ** (number // 2) * (-1) ** number
+    length_s = times_s[-1] - times_s[0]
+    golden_steps = number * 0.618 % 1
+    return hearing.at(times_s[0] + (speed * (times_s - times_s[0]) + golden_steps * length_s) % length_s)
+
+
+def chance_of(matcher: Matcher, hearing: Hearing) -> Chance:
+    return Chance.of(matcher.pooled(matcher.scores(decoys(hearing, matcher.places.times_s))))
+
+
+def surprise(evidence: np.ndarray) -> np.ndarray:
+    """−log p of discounted evidence that has been averaged over the lags that were tried."""
+    return np.logaddexp(0, (evidence - TAIL_START) / TAIL_SCALE)
+
+
+def over_lags(curve: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """The evidence of a (…, L) curve, averaged with each lag's prior odds."""
+    return log_sum_exp(curve + np.log(prior / prior.sum() + 1e-30))
+
+
+def combined_p(surprises: list[float]) -> float:
+    """One p-value from several shots': either many are a little surprising (Fisher), or one is very."""
+    count, total = len(surprises), sum(surprises) + 1e-9
+    order = np.arange(count)
+    terms = order * math.log(total) - np.log(order.clip(1)).cumsum() - total
+    smaller = min(float(np.exp(log_sum_exp(terms))), count * math.exp(-max(surprises)))
+    return min(
+        1.0, smaller * (2 - 1 / math.sqrt(count))
+    )  # the two tests overlap less as shots grow in number

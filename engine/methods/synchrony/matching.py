@@ -1,0 +1,97 @@
+"""How well each place keeps time with a sound.
+
+Five small questions are asked, in place of one CCA with so many weights that anything would fit. Two have an
+expected sign: more change with more flux, and opening with swelling. Three let the place move any way it likes
+with each series of the sound. Each answer is scaled by what luck gives series of that smoothness.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.features.hearing import FLUX, SWELL, TILT
+from engine.methods.synchrony.places import NO_FACE, Places
+
+SHARPNESS = 1.5
+MEMORY_S = 0.4  # beyond this, an evened series resembles itself only through rhythm
+
+
+@dataclass(frozen=True)
+class Question:
+    """A series of the places against one of the sound, and its weight at a point and at a mouth."""
+
+    seen: str
+    heard: int
+    point_weight: float
+    mouth_weight: float
+
+
+QUESTIONS = (
+    Question("activity", FLUX, 0.7, 1.0),
+    Question("opening", SWELL, 0.5, 1.3),
+    Question("signed", SWELL, 0.35, 0.25),
+    Question("signed", TILT, 0.2, 0.2),
+    Question("signed", FLUX, 0.2, 0.0),
+)
+
+
+class Matcher:
+    """Scores some places against versions of one sound, such as that sound at many lags."""
+
+    def __init__(self, places: Places, heard: np.ndarray) -> None:
+        """`heard` is (T, 3): any one version, from which the sound's smoothness is taken."""
+        self.places = places
+        self.log_prior = np.log(places.prior + 1e-30)
+        reach = max(1, min(round(MEMORY_S * places.rate_hz), len(heard) // 2))
+        taper = 2 * (1 - np.arange(reach, dtype=np.float32) / reach)
+        taper[0] = 1
+        memory = {name: _autocovariance(self._seen(name), reach) for name in {q.seen for q in QUESTIONS}}
+        sound = _autocovariance(heard.T[:, None], reach)
+        sound = taper * (sound + 1e-9 * (taper == 1)) / (sound[:, :1] + 1e-9)
+        self._variances = [memory[q.seen] @ sound[q.heard] + 1e-6 for q in QUESTIONS]
+
+    def _seen(self, name: str) -> np.ndarray:
+        series = getattr(self.places, name)
+        return series.reshape(len(series), -1, series.shape[-1])
+
+    def scores(self, heard: np.ndarray, frames: slice = slice(None)) -> np.ndarray:
+        """(V, P) the log of how much likelier a link is than luck, for (V, T, 3) versions of the sound."""
+        heard = heard[:, frames]
+        heard = heard / np.sqrt(np.einsum("vtc,vtc->vc", heard, heard) + 1e-3)[:, None]
+        is_mouth = self.places.face != NO_FACE
+        total = np.zeros((len(self.places), len(heard)), np.float32)
+        for question, variance in zip(QUESTIONS, self._variances, strict=True):
+            seen = self._seen(question.seen)[..., frames]
+            count, width, length = seen.shape
+            sums = seen.reshape(-1, length) @ np.ascontiguousarray(heard[..., question.heard]).T
+            if width == 1:
+                z = sums / np.sqrt(variance)[:, None]
+                evidence = np.where(z > 0, 0.35 * z * z, 0.25 * z)
+            else:
+                sums = sums.reshape(count, width, -1)
+                evidence = 0.5 * (np.einsum("pkv,pkv->pv", sums, sums) / variance[:, None] - width)
+            total += np.where(is_mouth, question.mouth_weight, question.point_weight)[:, None] * evidence
+        return total.T
+
+    def pooled(self, scores: np.ndarray) -> np.ndarray:
+        """(…,) the evidence that any of the places is linked, from their (…, P) scores."""
+        return pool(scores + self.log_prior)
+
+
+def pool(evidence: np.ndarray) -> np.ndarray:
+    """Evidence summed over the last axis. Neighbours repeat each other, so the best count for more."""
+    return log_sum_exp(SHARPNESS * evidence) / SHARPNESS
+
+
+def log_sum_exp(values: np.ndarray, axis: int = -1) -> np.ndarray:
+    top = values.max(axis=axis, keepdims=True)
+    return (top + np.log(np.exp(values - top).sum(axis=axis, keepdims=True))).squeeze(axis)
+
+
+def _autocovariance(series: np.ndarray, reach: int) -> np.ndarray:
+    """(P, reach) of (P, K, T) series, as the mean over K."""
+    width, length = series.shape[1:]
+    lagged = [np.vecdot(series[..., lag:], series[..., : length - lag]).sum(axis=1) for lag in range(reach)]
+    return np.stack(lagged, axis=1) / (width * length)

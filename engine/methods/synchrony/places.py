@@ -1,0 +1,146 @@
+"""The places in a shot that might make a sound, and what each does over time."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields, replace
+from functools import partial
+
+import cv2
+import numpy as np
+
+from engine.features import patches
+from engine.features.evening import even_out, smooth, standardised
+from engine.features.faces import find_faces
+from engine.features.hearing import Hearing
+from engine.features.mouths import AROUND_MOUTH, MOUTH, watch_mouth
+from engine.features.paths import flow_along, ride, smoothed_flow
+from engine.features.stretch import Stretch, halved
+from engine.parallel import side_by_side
+
+GRID_PX = 8
+BODY_PX = 10.0  # points ride on the flow of this much around them
+MOST_FINE, MOST_COARSE = 420, 160
+RIDGE = 1.0
+FACE_ODDS = 0.5  # of a plain face's mouth against all other places together
+NO_FACE = -1
+FLOW_Y = patches.SIGNED_COUNT + 1
+OPENING = {
+    patches.SHIFT_Y: 1,
+    FLOW_Y: 1,
+    patches.STRETCH_Y: 1,
+    patches.BRIGHTNESS: -1,
+    patches.EDGES: 1,
+    patches.CONTRAST: 1,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Places:
+    """P places over T frames. Each series tells the change from the frame before, and is evened out.
+
+    Attributes
+    ----------
+    times_s : (T,) the middle of each change, half a frame before its frame.
+    activity : (P, T) how much the place changes.
+    opening : (P, T) it drops, grows taller, darkens and gains edges, as a mouth does that opens.
+    signed : (P, K, T) its signed changes, decorrelated.
+    unrest : (P, T) the size of its deformation in grey levels, not evened out.
+    paths_px : (P, T, 2) in work pixels.
+    face_px : (P, T) for a mouth, the side of its face; else 0.
+    face : (P,) for a mouth, its face's number; else `NO_FACE`.
+    prior : (P,) the odds of being the source, from looks and motion alone.
+    """
+
+    times_s: np.ndarray
+    rate_hz: float
+    activity: np.ndarray
+    opening: np.ndarray
+    signed: np.ndarray
+    unrest: np.ndarray
+    paths_px: np.ndarray
+    face_px: np.ndarray
+    face: np.ndarray
+    prior: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.prior)
+
+    def __getitem__(self, chosen: np.ndarray) -> Places:
+        return replace(self, **{name: getattr(self, name)[chosen] for name in _PER_PLACE})
+
+    def during(self, frames: slice) -> Places:
+        series = {name: getattr(self, name)[..., frames] for name in _SERIES}
+        return replace(self, times_s=self.times_s[frames], paths_px=self.paths_px[:, frames], **series)
+
+
+_PER_PLACE = [field.name for field in fields(Places)[2:]]
+_SERIES = ["activity", "opening", "signed", "unrest", "face_px"]
+
+
+def find_places(shot: Stretch, hearing: Hearing) -> Places:
+    """Moving points at two sizes, and the mouths of whatever looks like a face."""
+    body = smoothed_flow(shot.flow, BODY_PX)
+    jobs = [
+        partial(_moving_points, shot, body, 1, MOST_FINE),
+        partial(_mouths, shot, FACE_ODDS * hearing.voice_odds(*shot.times_s[[0, -1]])),
+        partial(_moving_points, shot, body, 2, MOST_COARSE),
+    ]
+    (fine,), mouths, (coarse,) = side_by_side(lambda job: job(), jobs)
+    points = _joined([fine, replace(coarse, prior=2 * coarse.prior)])  # there are fewer of them
+    return _joined([replace(points, prior=points.prior / points.prior.sum()), *mouths])
+
+
+def _joined(parts: list[Places]) -> Places:
+    return replace(
+        parts[0], **{name: np.concatenate([getattr(p, name) for p in parts]) for name in _PER_PLACE}
+    )
+
+
+def _moving_points(shot: Stretch, body: np.ndarray, shrink: int, most: int) -> list[Places]:
+    step_px = GRID_PX * shrink
+    grid = np.meshgrid(*(np.arange(step_px / 2, side, step_px, np.float32) for side in shot.size_px))
+    paths_px = ride(body, np.stack(grid, axis=-1).reshape(-1, 2), len(shot) // 2)
+    frames = shot.grey if shrink == 1 else np.stack([halved(frame) for frame in shot.grey])
+    changes = patches.patch_changes(frames, paths_px / shrink)
+    unrest = changes[..., patches.DEFORMATION]
+    busy = np.abs(unrest - smooth(unrest, 0.2 * shot.rate_hz)).mean(axis=0)
+    # Standing out from the surroundings counts too, or one busy corner would take every place.
+    around = cv2.GaussianBlur(busy.reshape(grid[0].shape), (0, 0), 40 / step_px).ravel()
+    kept = np.argsort(-busy / (around + 0.1 * around.mean() + 1e-6) ** 0.6)[:most]
+    paths_px = np.ascontiguousarray(paths_px[:, kept])
+    prior = (busy[kept] + 1e-3) ** 0.8
+    return [_described(shot, changes[:, kept], flow_along(shot.flow, paths_px), paths_px, prior)]
+
+
+def _mouths(shot: Stretch, odds: float) -> list[Places]:
+    mouths, count = [], len(AROUND_MOUTH)
+    for number, face in enumerate(find_faces(shot)):
+        track, changes = watch_mouth(shot, face)
+        path_px = np.repeat((track[:, :2] + track[:, 2:] * MOUTH)[:, None], count, axis=1)
+        prior = np.full(count, odds * min(face.likeness, 1) ** 2 / count)
+        mouth = _described(shot, changes, changes[..., : patches.SHIFT_Y + 1], path_px, prior)
+        sides_px = np.tile(track[:, 2].astype(np.float32), (count, 1))
+        mouths.append(replace(mouth, face=np.full(count, number), face_px=sides_px))
+    return mouths
+
+
+def _described(
+    shot: Stretch, changes: np.ndarray, flow: np.ndarray, paths_px: np.ndarray, prior: np.ndarray
+) -> Places:
+    signed = even_out(np.concatenate([changes[..., : patches.SIGNED_COUNT], flow], axis=-1), shot.rate_hz)
+    activity = standardised(even_out(changes[..., patches.CHANGE :], shot.rate_hz).sum(axis=-1))
+    opening = standardised(signed[..., list(OPENING)] @ np.array(list(OPENING.values()), np.float32))
+    signed = np.ascontiguousarray(signed.transpose(1, 2, 0))
+    covariance = signed @ signed.mT / len(shot) + RIDGE * np.eye(signed.shape[1], dtype=np.float32)
+    return Places(
+        times_s=shot.times_s - 0.5 / shot.rate_hz,
+        rate_hz=shot.rate_hz,
+        activity=activity.T,
+        opening=opening.T,
+        signed=np.linalg.inv(np.linalg.cholesky(covariance)) @ signed,
+        unrest=changes[..., patches.DEFORMATION].T,
+        paths_px=paths_px.swapaxes(0, 1).astype(np.float32),
+        face_px=np.zeros_like(activity.T),
+        face=np.full(len(prior), NO_FACE),
+        prior=prior.astype(np.float32),
+    )

@@ -1,0 +1,66 @@
+"""Which of these boxes makes the sound?"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from engine.features.hearing import listen
+from engine.features.stretch import analysis_rate_hz, stretches
+from engine.media import Clip
+from engine.methods.synchrony.chance import combined_p
+from engine.methods.synchrony.hints import narrowed
+from engine.methods.synchrony.places import find_places
+from engine.methods.synchrony.search import SHORTEST_SHOT_S, lag_prior, lags_for, search_lags
+from engine.methods.synchrony.settings import SynchronySettings
+from engine.progress import Progress, between
+
+Box = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class RegionScore:
+    """A box, its place in the list given, and how far its timing is above chance, in standard deviations."""
+
+    index: int
+    box: Box
+    score: float
+    p_value: float
+    beats_chance: bool
+
+
+def rank_boxes(
+    clip: Clip, boxes: Sequence[Box], time_s: float | None, settings: SynchronySettings, progress: Progress
+) -> list[RegionScore]:
+    """Test each box on its own, best first."""
+    rate_hz = analysis_rate_hz(clip)
+    hearing = listen(clip, rate_hz, between(progress, 0, 0.05))
+    lags_s = lags_for(min(settings.max_offset_s, clip.duration_s / 2), rate_hz)
+    surprises: list[list[float]] = [[] for _ in boxes]
+    for stretch in stretches(clip, between(progress, 0.05, 1)):
+        for shot in (stretch[frames] for frames in stretch.shots()):
+            if len(shot) < SHORTEST_SHOT_S * rate_hz:
+                continue
+            places = find_places(shot, hearing)
+            drawn_on = None if time_s is None else shot.frame_at(time_s)
+            centres_px = (
+                np.median(places.paths_px, axis=1) if drawn_on is None else places.paths_px[:, drawn_on]
+            )
+            centres = centres_px / shot.size_px
+            for box, own in zip(boxes, surprises, strict=True):
+                inside = ((centres >= box[:2]) & (centres <= box[2:])).all(axis=1)
+                if inside.any():
+                    own.append(
+                        search_lags(narrowed(places, inside), hearing, lags_s).surprise(lag_prior(lags_s))
+                    )
+
+    scores = []
+    for index, (box, own) in enumerate(zip(boxes, surprises, strict=True)):
+        p_value = combined_p(own) if own else 1.0
+        score = -NormalDist().inv_cdf(min(max(p_value, math.ulp(0)), 0.5))
+        scores.append(RegionScore(index, box, score + 0.0, p_value, p_value <= settings.false_alarm_rate))
+    return sorted(scores, key=lambda each: each.p_value)

@@ -1,0 +1,82 @@
+"""Every place against the sound at every lag."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.features.hearing import Hearing
+from engine.methods.synchrony.chance import Chance, chance_of, over_lags, surprise
+from engine.methods.synchrony.matching import Matcher
+from engine.methods.synchrony.places import Places
+
+SHORTEST_SHOT_S = 1.0
+WITNESS_COUNT = 16
+LAGS_AT_ONCE = 256
+USUAL_LAG_S = 0.05  # sound travels, and motion leads it
+CERTAIN = 5.0
+LEAST_OVERLAP = 0.4  # of the shot must still have sound at a lag
+
+
+@dataclass(frozen=True, eq=False)
+class LagSearch:
+    """One shot's evidence at each lag, where a positive lag means that the sound is late.
+
+    Attributes
+    ----------
+    curve : (L,) evidence of a link at `lags_s`, discounted by `chance`.
+    witnesses : the few places that matched best at any lag, kept to time the sound finely.
+    """
+
+    lags_s: np.ndarray
+    curve: np.ndarray
+    chance: Chance
+    witnesses: Places
+
+    def surprise(self, prior: np.ndarray) -> float:
+        return float(surprise(over_lags(self.curve, prior)))
+
+    def working_lag_s(self, prior: np.ndarray) -> float:
+        """The lag around which to look for sources.
+
+        Past certainty, more evidence counts for little, so a clear match in sync beats a clearer one a bar away.
+        """
+        capped = np.minimum(self.curve, CERTAIN + 0.3 * (self.curve - CERTAIN))
+        best_s = float(self.lags_s[np.argmax(capped + np.log(prior))])
+        return USUAL_LAG_S if abs(best_s - USUAL_LAG_S) < 0.2 else best_s
+
+
+def lags_for(max_offset_s: float, rate_hz: float) -> np.ndarray:
+    step_hz = rate_hz * np.ceil(20 / rate_hz)  # the sound is finer than a slow picture
+    reach = np.ceil(max_offset_s * step_hz)
+    return np.arange(-reach, reach + 1) / step_hz
+
+
+def lag_prior(lags_s: np.ndarray, expected_s: float | None = None) -> np.ndarray:
+    """The odds of each lag. Most clips are nearly in sync, and a shot is mostly as late as the one before."""
+
+    def near(centre_s: float) -> np.ndarray:
+        return np.exp(-0.5 * ((lags_s - centre_s) / 0.09) ** 2) / (0.09 * np.sqrt(2 * np.pi))
+
+    fresh = 0.75 * near(USUAL_LAG_S) + 0.25 * anywhere_prior(lags_s)
+    return fresh if expected_s is None else 0.3 * fresh + 0.7 * near(expected_s)
+
+
+def anywhere_prior(lags_s: np.ndarray) -> np.ndarray:
+    """The odds of each lag in a clip that may well be out of sync: small errors are the commoner."""
+    return 0.5 / (1 + lags_s**2) ** 1.5
+
+
+def search_lags(places: Places, hearing: Hearing, lags_s: np.ndarray) -> LagSearch:
+    matcher = Matcher(places, hearing.at(places.times_s))
+    chance = chance_of(matcher, hearing)
+    pooled, best = [], np.full(len(places), -np.inf)
+    for some_s in np.array_split(lags_s, 1 + len(lags_s) // LAGS_AT_ONCE):
+        heard = hearing.at(places.times_s + some_s[:, None])
+        scores = matcher.scores(heard)
+        scores[heard.any(axis=-1).mean(axis=-1) < LEAST_OVERLAP] = 0
+        pooled.append(matcher.pooled(scores))
+        best = np.maximum(best, scores.max(axis=0) + matcher.log_prior)
+    curve = chance.discounted(np.concatenate(pooled))
+    return LagSearch(lags_s, curve, chance, places[np.argsort(-best)[:WITNESS_COUNT]])

@@ -1,0 +1,83 @@
+"""The objects of a shot that may be sources: each turn's candidates, joined where they are one object."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.features.evening import smooth
+from engine.features.hearing import Hearing
+from engine.methods.synchrony.candidates import OBJECT_PX, Candidate, find_candidates
+from engine.methods.synchrony.chance import Chance
+from engine.methods.synchrony.places import NO_FACE, Places
+from engine.methods.synchrony.turns import split_into_turns
+
+EVEN_ODDS = 3.0  # the evidence at which a candidate is as likely a source as not
+
+
+@dataclass(frozen=True, eq=False)
+class Suspect:
+    """One object over a whole shot.
+
+    Attributes
+    ----------
+    places, relevance : the places that move with it, the best first, and how well each matches, from 0 to 1.
+    evidence : the log of how much likelier it is a source than luck.
+    on : (T,) the probability that it has the floor, if it is a source.
+    belief : (T,) the probability that it is a source and has the floor.
+    agreement : (T,) high at the moments that made the match.
+    """
+
+    places: Places
+    relevance: np.ndarray
+    evidence: float
+    on: np.ndarray
+    belief: np.ndarray
+    agreement: np.ndarray
+
+    @property
+    def is_mouth(self) -> bool:
+        return bool(self.places.face[0] != NO_FACE)
+
+
+def find_suspects(places: Places, hearing: Hearing, lag_s: float, chance: Chance) -> list[Suspect]:
+    """Every object that keeps some time with the sound, best first."""
+    turns = split_into_turns(places, hearing, lag_s, chance)
+    candidates = [each for turn in turns for each in find_candidates(places, turn, hearing, lag_s, chance)]
+    groups: list[list[Candidate]] = []
+    for candidate in sorted(candidates, key=lambda each: -each.evidence):
+        for group in groups:
+            if all(each.turn != candidate.turn for each in group) and _one_object(
+                places, group[0], candidate
+            ):
+                group.append(candidate)
+                break
+        else:
+            groups.append([candidate])
+    return sorted((_suspect(places, group) for group in groups), key=lambda suspect: -suspect.evidence)
+
+
+def _one_object(places: Places, first: Candidate, second: Candidate) -> bool:
+    a, b = first.members[0], second.members[0]
+    if places.face[a] != places.face[b]:
+        return False
+    near = np.linalg.norm(places.paths_px[a] - places.paths_px[b], axis=1).mean() < OBJECT_PX
+    return bool(near or a in second.members or b in first.members)
+
+
+def _suspect(places: Places, group: list[Candidate]) -> Suspect:
+    on, belief, agreement = np.zeros((3, len(places.times_s)))
+    scores = np.zeros(len(places))
+    for candidate in group:
+        sure = 1 / (1 + np.exp(EVEN_ODDS - candidate.evidence))
+        # Its best turn speaks for itself. Another counts if it matches there too, however faintly.
+        on[candidate.turn] = candidate.echo.on * (candidate is group[0] or candidate.evidence > 0)
+        belief[candidate.turn] = candidate.echo.on * sure
+        agreement[candidate.turn] = candidate.echo.agreement
+        scores[candidate.members] += candidate.scores.clip(1e-3)
+    members = np.flatnonzero(scores)
+    members = members[np.argsort(members != group[0].members[0], kind="stable")]
+    evidence = group[0].evidence + sum(max(0.0, candidate.evidence) for candidate in group[1:])
+    agreement = smooth(agreement.clip(0), 0.06 * places.rate_hz) * on
+    return Suspect(places[members], scores[members] / scores.max(), evidence, on, belief, agreement)
