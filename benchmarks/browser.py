@@ -21,6 +21,17 @@ APP = Path(__file__).parents[1] / "app.py"
 LAPTOP, PHONE = (1366, 860), (390, 844)
 PATIENCE_S = 180  # only ever waited out when something is wrong
 
+_PLAYER = """[...document.querySelectorAll("[data-testid=stBidiComponentIsolated]")]
+    .map((host) => host.shadowRoot?.querySelector(".player")).find(Boolean)"""
+_NEW_RESULT_SHOWS = f"""(before) => {{
+    const player = {_PLAYER};
+    const video = player?.querySelector("video");
+    if (!video || video.src === before) return false;
+    const panels = [...player.querySelectorAll(".screen canvas")];
+    const drawn = panels.every((panel) => panel.dataset.view) || player.querySelector(".typed");
+    return drawn && (video.played.length > 0 || player.matches(".easel"));
+}}"""
+
 
 @dataclass(frozen=True)
 class Server:
@@ -124,6 +135,9 @@ class Visitor:
     def wait_for_clip(self, name: str) -> None:
         expect(self.page.get_by_role("combobox", name="Clip")).to_have_value(name)
 
+    def press(self, name: str) -> None:
+        self.page.get_by_role("button", name=name).first.click()
+
     def choose(self, label: str, option: str) -> None:
         box = self.page.get_by_role("combobox", name=label, exact=True)
         box.click()
@@ -135,7 +149,7 @@ class Visitor:
         self.choose("Export", title)
         self.wait_until_idle()
         with self.page.expect_download() as started:
-            self.page.get_by_role("button", name="Download").click()
+            self.press("Download")
         path = folder / started.value.suggested_filename
         started.value.save_as(path)
         return path
@@ -156,3 +170,16 @@ class Visitor:
     def wait_for_motion(self) -> None:
         shown = self.pictures.last.get_attribute("data-time")
         expect(self.pictures.last).not_to_have_attribute("data-time", shown or "")
+
+    def seconds_to_result(self, address: str, video: Path) -> float:
+        """From choosing a file on a settled page until its result plays; on a long clip, its first stretch.
+
+        Correct does not play by itself, so there it is until the mask is drawn.
+        """
+        self.open(address)
+        self.wait_until_idle()
+        before = self.player.locator("video").first.evaluate("(video) => video.src")
+        started_s = time.perf_counter()
+        self.send(video)
+        self.page.wait_for_function(_NEW_RESULT_SHOWS, arg=before, polling=25)
+        return time.perf_counter() - started_s

@@ -32,7 +32,7 @@ def words(count: int, locations: dict[str, Location], scores: dict[str, Scores])
 
 desk = open_desk()
 areas = layout.areas()
-stage, forms = areas.wide.container(), areas.wide.container()
+stage, forms = areas.above.container(), areas.above.container()
 
 with areas.side:
     count = int(choices.select("Panels", "panels", ("2", "3", "4"), "2"))
@@ -48,7 +48,7 @@ for letter, default, column in zip(LETTERS, methods_for("locate"), forms.columns
         title = question.label if question else "Too long for this method"
         title += f" ({letter.upper()})" * any(panel.title == title for panel in panels)
         job, location = layout.answer(desk, question, f"Running {letter.upper()}", f"compare-{letter}")
-    panels.append(layout.result_panel(desk, question, job, title))
+    panels.append(layout.result_panel(desk, job, title))
     if question and location:
         locations[title] = location
         settings |= {f"{letter.upper()}: {name}": value for name, value in question.described().items()}

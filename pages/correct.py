@@ -43,13 +43,13 @@ def correction(
     if desk.notes.way == "seeds" and not desk.saved_answer(question):
         frame = jobs.ask("frame", key, partial(tasks.stroked_frame, desk.clip, desk.strokes, automatic))
         if patch := jobs.outcome(frame, "Updating this frame", patience_s=0.3, cancellable=False):
-            after = after.but(patch=desk.layer(patch, key))
+            after = after.but(patch=desk.layer(patch))
         if not frame.finished:  # one after the other, both get the worker that has the clip decoded
             jobs.drop("correct")
             return None, after
     job, corrected = layout.answer(desk, question, "Correcting the whole clip")
     if corrected:
-        after = earlier[desk.key(plain)] = layout.result_panel(desk, question, job)
+        after = earlier[desk.key(plain)] = layout.result_panel(desk, job)
     return corrected, after
 
 
@@ -69,7 +69,7 @@ with areas.side:
 
 with status:
     job, automatic = layout.answer(desk, question, "Locating the sound")
-    before = layout.result_panel(desk, question, job)
+    before = layout.result_panel(desk, job)
     if question and automatic and desk.strokes:
         corrected, after = correction(desk, question, automatic, before)
     else:
@@ -89,7 +89,7 @@ with stage:
 
 if question and latest and reel:
     results = {"Automatic": automatic, "Corrected": corrected} if corrected else {}
-    with areas.main:
+    with areas.below:
         if desk.strokes:
             reel = reel.but(panels=(before.but(title="Before"), after.but(title="After")), shapes=())
             play(reel.but(adjustable=False), desk.project.outputs, "pair", autoplay=False, leads=False)

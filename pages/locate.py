@@ -24,7 +24,7 @@ with areas.head:
         layout.show_answer(headline, detail, location.notes)
 
 with areas.main:
-    if reel := reel_of(desk, [layout.result_panel(desk, question, job)], look=kept_look()):
+    if reel := reel_of(desk, [layout.result_panel(desk, job)], look=kept_look()):
         play(reel, desk.project.outputs)
 
 if question and location and reel:

@@ -64,7 +64,7 @@ with areas.head:
         layout.show_answer(headline, detail, location.notes)
 
 with areas.main:
-    if reel := reel_of(desk, [layout.result_panel(desk, question, job)], look=kept_look("boxes"), lanes=True):
+    if reel := reel_of(desk, [layout.result_panel(desk, job)], look=kept_look("boxes"), lanes=True):
         play(reel, desk.project.outputs)
 
 if question and location and reel:

@@ -47,7 +47,10 @@ export class Picture {
     const reachable_s = clamp(wanted_s, 0, video.duration - 1 / this.fps);
     const error_s = reachable_s - video.currentTime;
     const held = leader.paused || wanted_s !== reachable_s;
-    if (Math.abs(error_s) > (held ? 0.002 : JUMP_FROM_S)) video.currentTime = reachable_s;
+    const jumps = Math.abs(error_s) > (held ? 0.002 : JUMP_FROM_S);
+    if (jumps) video.currentTime = reachable_s;
+    // The leader waits, or a slow seek would always end too far behind.
+    leader.playbackRate = jumps && !held ? 0 : 1;
     if (held) return video.pause();
     video.playbackRate = clamp(1 + CATCH_UP_PER_S * error_s, 0.5, 2);
     if (video.paused) this.play();
@@ -61,5 +64,6 @@ export class Picture {
   close() {
     this.video.removeAttribute("src");
     this.video.load();
+    this.video.remove();
   }
 }

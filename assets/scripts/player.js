@@ -59,6 +59,7 @@ class Player {
     const starts = data.autoplay && !(sameClip && this.data.autoplay) && !matchMedia("(prefers-reduced-motion)").matches;
     const plays = starts || (sameClip && !this.video.paused);
     this.data = data;
+    if (!sameClip) this.panels = [];
     this.root.style.setProperty("--aspect", data.aspect);
     this.root.dataset.panels = data.panels.length;
     this.root.classList.toggle("upright", data.aspect < 1);
@@ -77,7 +78,13 @@ class Player {
     this.#closing.abort();
     this.sizes.disconnect();
     this.heard.close();
+    this.#dropShifted();
+  }
+
+  #dropShifted() {
     this.shifted?.close();
+    this.shifted = null;
+    this.video.playbackRate = 1;
   }
 
   #showPanels() {
@@ -87,8 +94,8 @@ class Player {
       this.stage.replaceChildren(...this.panels.map((panel) => panel.root));
     }
     panels.forEach((spec, k) => this.panels[k].show(spec, files));
-    if (!panels.some((spec) => spec.repaired)) return;
-    this.shifted ??= new Picture(() => this.#drawPanels(this.shifted));
+    if (!panels.some((spec) => spec.repaired)) return this.#dropShifted();
+    this.shifted ??= new Picture(() => this.#follow());
     this.root.append(this.shifted.video);
     this.shifted.open(files[video], fps, 0);
   }
@@ -164,12 +171,11 @@ class Player {
   }
 
   #drawFrame() {
-    const { clip, start_s, duration_s, pieces, easel } = this.data;
+    const { clip, start_s, duration_s, easel } = this.data;
     const { shown_s, ready } = this.heard;
     const time = start_s + shown_s;
     this.#drawPanels(this.heard);
-    this.shifted?.follow(this.video, (offsetMsAt(pieces, time) - this.nudge.ms) / 1000);
-    if (this.video.paused) this.#drawPanels(this.shifted);
+    this.#follow();
     this.time.textContent = this.scrubber.root.ariaValueText = clockText(time);
     this.scrubber.root.ariaValueNow = Math.round((100 * shown_s) / duration_s);
     this.root.style.setProperty("--played", shown_s / duration_s);
@@ -177,6 +183,13 @@ class Player {
     if (!ready) return;
     for (const lane of this.lanes) lane.drawCloseUp(this.video, time);
     resumeTimes.set(clip, this.video.currentTime);
+  }
+
+  #follow() {
+    if (!this.shifted) return;
+    const late_ms = offsetMsAt(this.data.pieces, this.data.start_s + this.heard.shown_s) - this.nudge.ms;
+    this.#drawPanels(this.shifted);
+    this.shifted.follow(this.video, late_ms / 1000);
   }
 
   #drawPanels(picture) {

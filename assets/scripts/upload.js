@@ -30,11 +30,17 @@ class Upload {
     this.data = data;
     this.input.ariaLabel = data.label;
     this.button.classList.toggle("primary", data.primary);
-    if (!this.request) this.label.textContent = data.label;
+    if (!this.request) this.#showLabel();
   }
 
   close() {
     this.#closing.abort();
+  }
+
+  /** A narrow window has room for only the first word of the main button. */
+  #showLabel() {
+    const [first, ...rest] = this.data.label.split(" ");
+    this.label.replaceChildren(first, element("span", { class: "rest" }, ` ${rest.join(" ")}`));
   }
 
   #send(file) {
@@ -59,7 +65,7 @@ class Upload {
 
   #finish(problem) {
     this.request = null;
-    this.label.textContent = this.data.label;
+    this.#showLabel();
     this.problem.textContent = problem;
   }
 }

@@ -16,7 +16,6 @@ def enter(page: str) -> None:
         state.link = st.query_params.to_dict()
         if state.link:
             preset(page, state.link)
-    _write_address()
 
 
 def preset(page: str, values: Mapping[str, str]) -> None:
@@ -39,14 +38,12 @@ def keep(name: str, value: object, default: object = None) -> None:
         current().pop(name, None)
     else:
         current()[name] = str(value)
-    _write_address()
 
 
 def forget(name: str) -> None:
     """Drop a choice from every page."""
     for values in st.session_state.choices.values():
         values.pop(name, None)
-    _write_address()
 
 
 def widget_key(name: str) -> str:
@@ -78,6 +75,7 @@ def number(name: str, default: float, lowest: float, highest: float) -> float:
     return value if lowest <= value <= highest else default
 
 
-def _write_address() -> None:
+def write_address() -> None:
+    """Once in a run, since each change is a step in the browser's history."""
     if st.query_params.to_dict() != current():
         st.query_params.from_dict(current())

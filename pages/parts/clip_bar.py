@@ -23,14 +23,13 @@ _QUICK_S = 0.25  # a job that ends this soon needs no progress bar
 
 def open_desk() -> Desk:
     """Show the bar and return the chosen clip's desk. Until the clip is open, the page stops here."""
-    bar, status = st.container(horizontal=True, vertical_alignment="center", key="clip-bar"), st.container()
+    bar, status = st.container(horizontal=True, key="clip-bar"), st.container()
     with status:
         _finish_opening_work()
     entries = {entry.id: entry for entry in host().gallery.entries()}
     with bar:
         chosen = _picker(entries)
-        with st.container(width=252, key="upload-place"):
-            upload_button("Upload a video or saved work", "upload", _take_upload, primary=True)
+        upload_button("Upload a video or saved work", "upload", _take_upload, primary=True)
     with status:
         project = _own_copy(entries[chosen]) if chosen in entries else workspace().project(chosen)
         desk = _desk_for(project) if project else None
@@ -41,6 +40,7 @@ def open_desk() -> Desk:
             range_menu(desk, whole)
         files_menu(project)
     if desk is None or clip is None:
+        choices.write_address()
         st.stop()
     desk.clip = clip
     return desk

@@ -37,7 +37,9 @@ def upload_button(label: str, key: str, take: Callable[[str, Path], None], *, pr
         "most_bytes": limit_mb * 1e6,
         "too_large": f"is larger than the {limit_mb:,g} MB that can be uploaded here.",
     }
-    component("upload")(key=key, data=data, on_arrived_change=arrive)
+    component("upload")(
+        key=key, data=data, width="content" if primary else "stretch", on_arrived_change=arrive
+    )
 
 
 def download_link(file: Path) -> None:

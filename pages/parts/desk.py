@@ -15,7 +15,7 @@ from engine.results import Location, Offset
 from engine.storage.work import Analysis
 from engine.strokes import Stroke
 from pages.parts import jobs
-from pages.parts.layers import write_layer
+from pages.parts.layers import content_key, write_layer
 from pages.parts.notes import Span, read_notes, write_notes
 from pages.parts.question import Question
 
@@ -91,9 +91,9 @@ class Desk:
             parts = {"opening": self.clip.between(self.clip.start_s, self.clip.start_s + OPENING_S)} | parts
         return [(part, self._preview(slot, part)) for slot, part in parts.items()][::-1]
 
-    def layer(self, location: Location, *named_by: object) -> str:
+    def layer(self, location: Location) -> str:
         """Write a result for the player, and return its name."""
-        name = self.key(location.seconds, len(location.heat), *named_by)
+        name = self.key(content_key(location))
         write_layer(location, self.project.outputs, name)
         self._keep_newest("*.maps", _LAYERS_KEPT)
         return name

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import secrets
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -35,6 +36,15 @@ class Drawn:
     right_click: bool = False
 
 
+@dataclass
+class _Sheet:
+    """A canvas reports all that is on it, sometimes again after it is gone, so each counts what was taken."""
+
+    name: str
+    key: str = field(default_factory=lambda: f"canvas-{secrets.token_hex(8)}")
+    taken: int = 0
+
+
 def wipe() -> None:
     """Take what was drawn off the canvas. The player still shows the reel's shapes."""
     st.session_state.wipes = st.session_state.get("wipes", 0) + 1
@@ -52,6 +62,8 @@ def easel(
                 Drawn(frame["time_s"], (tuple(point),), brush.width_px / frame["width_px"], right_click=True)
             )
 
+    if frame is None:  # the player is new, and so is the canvas that will lie over it
+        wipe()
     with st.container(key="easel", gap=None):
         stand = frame or {"time_s": -1, "width_px": 0}
         play(
@@ -63,13 +75,13 @@ def easel(
 
 
 def _canvas(frame: dict[str, Any], brush: Brush, take: Callable[[Drawn], None], name: str) -> None:
-    key = f"canvas-{name}"
-    if st.session_state.get("canvas") != key:
-        st.session_state.update(canvas=key, taken=0)
+    if getattr(st.session_state.get("sheet"), "name", None) != name:
+        st.session_state.sheet = _Sheet(name)
+    sheet = st.session_state.sheet
 
     def take_new() -> None:
-        objects = st.session_state[key]["drawing"]["raw"]["objects"]
-        fresh, st.session_state.taken = objects[st.session_state.taken :], len(objects)
+        objects = st.session_state[sheet.key]["drawing"]["raw"]["objects"]
+        fresh, sheet.taken = objects[sheet.taken :], max(sheet.taken, len(objects))
         for each in fresh:
             points = _in_shares(_points_px(each), frame["width_px"], frame["height_px"])
             take(Drawn(frame["time_s"], points, brush.width_px / frame["width_px"]))
@@ -83,7 +95,7 @@ def _canvas(frame: dict[str, Any], brush: Brush, take: Callable[[Drawn], None], 
         drawing_mode=brush.mode,
         width=frame["width_px"],
         height=frame["height_px"],
-        key=key,
+        key=sheet.key,
         on_change=take_new,
     )
 

@@ -12,6 +12,12 @@ from engine.render.palette import HEAT_STOPS, source_colour
 from engine.results import Location, MapSequence, Source
 
 
+def content_key(location: Location) -> int:
+    """Tells results apart. It is cheap after the first time, since bytes keep their hashes."""
+    masks = ((source.id, source.masks.packed, source.spans_s) for source in location.sources)
+    return hash((location.heat.times_s.tobytes(), location.heat.packed, *masks))
+
+
 def layer_files(name: str) -> tuple[str, str]:
     return f"{name}.json", f"{name}.maps"
 

@@ -28,15 +28,16 @@ class Areas:
     """Made in one order on every run, so that the player keeps its place and plays on."""
 
     head: DeltaGenerator
-    wide: DeltaGenerator
+    above: DeltaGenerator
     main: DeltaGenerator
     side: DeltaGenerator
+    below: DeltaGenerator
 
 
 def areas() -> Areas:
-    head, wide = st.container(key="head"), st.container()
+    head, above = st.container(key="head"), st.container()
     main, side = st.container(key="columns").columns([3.3, 1], gap="medium")
-    return Areas(head, wide, main, side)
+    return Areas(head, above, main, side, st.container())
 
 
 def show_answer(headline: str, detail: str, notes: Iterable[str] = ()) -> None:
@@ -74,16 +75,16 @@ def show_insides(location: Location, key: str) -> None:
             column.caption(panel.caption)
 
 
-def result_panel(desk: Desk, question: Question | None, job: Job | None, title: str = "") -> Panel:
+def result_panel(desk: Desk, job: Job | None, title: str = "") -> Panel:
     """A panel with the job's result, or with as much of it as there is."""
-    if question is None or job is None:
+    if job is None:
         return Panel(title=title)
     if job.state == "done":
-        return Panel(title=title, layer=desk.layer(job.result(), question.plainest()))
+        return Panel(title=title, layer=desk.layer(job.result()))
     if job.finished or (partial := job.update.partial) is None:
         return Panel(title=title)
     note = f"The first {length_text(partial.heat.times_s[-1] - desk.clip.start_s)}; the rest is on its way"
-    return Panel(title=title, note=note, layer=desk.layer(partial, question.plainest()))
+    return Panel(title=title, note=note, layer=desk.layer(partial))
 
 
 def answer(

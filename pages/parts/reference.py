@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from engine.evaluation import Outline, Reference, Scores, read_reference, reference_from_outlines, score
+from engine.evaluation import Outline, Reference, Scores, reference_from_outlines, score
 from engine.render.charts import hit_ratio, precision_recall
 from engine.results import Location
 from pages.parts import jobs, tasks
 from pages.parts.components import upload_button
 from pages.parts.desk import Desk
 from pages.parts.easel import Brush, Drawn, easel, wipe
+from pages.parts.layers import content_key
 from pages.parts.markup import card_html
 from pages.parts.presentation import Panel, Reel, Shape
 from pages.parts.sentences import counted
@@ -32,9 +33,9 @@ def scores_of(desk: Desk, locations: Mapping[str, Location], slot: str) -> dict[
     _take_new_reference(desk)
     if (reference := desk.reference) is None:
         return {}
-    scores = {}
+    scores, truth_key = {}, hash((reference.masks.times_s.tobytes(), reference.masks.packed))
     for k, (title, location) in enumerate(locations.items()):
-        key = desk.key("score", id(reference), id(location.heat))
+        key = desk.key(truth_key, content_key(location))
         job = jobs.ask(f"{slot}-score-{k}", key, partial(score, reference, location))
         if scored := jobs.outcome(job, f"Scoring result {k + 1}", cancellable=False):
             scores[title] = scored
@@ -58,7 +59,7 @@ def reference_menu(desk: Desk, reel: Reel) -> None:
         return
 
     def take_upload(name: str, upload: Path) -> None:
-        _replace_reference(desk, partial(read_reference, upload, desk.clip, name=name))
+        _replace_reference(desk, partial(tasks.read_uploaded_reference, upload, desk.clip, name))
 
     with menu:
         if desk.reference:

@@ -26,6 +26,7 @@ def run(page: StreamlitPage) -> None:
     except SoundsightError as error:
         st.html(notice_html(str(error), "problem"))
         st.button("Try again", icon=":material/refresh:")
+    choices.write_address()
 
 
 def apologise(error: Exception) -> bool:

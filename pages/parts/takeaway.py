@@ -114,7 +114,7 @@ def _share_menu(desk: Desk, shown: Presentation, work: tasks.WorkParts, ready: b
     with st.popover("Share", icon=":material/link:", width="stretch", key="share"):
         st.markdown(
             "Anyone with the link can play this result, and copy **the whole clip** and your work on it. "
-            f"The link lasts {length_text(86400 * host().settings.share_days)}."
+            f"It lasts {length_text(86400 * host().settings.share_days)}. Revoking it takes no copy back."
         )
         if st.button("Publish a link", type="primary", width="stretch", disabled=not ready):
             publish = partial(tasks.publish, shares, visitor, desk.project, work, shown)

@@ -13,7 +13,7 @@ import numpy as np
 
 import engine
 from engine.calls.correct import correct_frame
-from engine.evaluation import Reference
+from engine.evaluation import Reference, read_reference
 from engine.files import whole_or_nothing
 from engine.hosting import Project, Workspace
 from engine.hosting.shares import Shares
@@ -66,6 +66,13 @@ def write_download(
     """The file, and what the writer has to say about it."""
     watched = {"progress": progress} if "progress" in inspect.signature(write).parameters else {}
     return target, getattr(write(target, **watched), "notes", ())
+
+
+def read_uploaded_reference(upload: Path, clip: Clip, name: str) -> Reference:
+    try:
+        return read_reference(upload, clip, name=name)
+    finally:
+        upload.unlink()
 
 
 def keep_reference(project: Project, clip: Clip, read: Callable[[], Reference]) -> Work:
