@@ -10,10 +10,11 @@ import numpy as np
 from engine.features.hearing import Hearing
 from engine.methods.synchrony.matching import Matcher, log_sum_exp
 
-DECOY_COUNT = 48
-# Pooled evidence over mismatched pictures and sounds has an exponential tail. Its start and scale are
-# measured by benchmarks/calibration.py.
-TAIL_START, TAIL_SCALE = -0.3, 0.85
+DECOY_COUNT = 96
+SPREAD = 0.7  # of discounted evidence, by luck
+# How often mismatched real pictures and sounds pass each level of evidence. Beyond, the tail is exponential.
+LUCK = {-0.6: 1.0, -0.1: 0.78, 0.15: 0.5, 0.46: 0.25, 0.82: 0.1, 1.25: 0.05}
+TAIL_SCALE = 0.6
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,11 @@ class Chance:
 
     @classmethod
     def of(cls, pooled: np.ndarray) -> Chance:
-        return cls(float(pooled.mean()), math.hypot(float(pooled.std()), 0.3))
+        return cls(float(pooled.mean()), math.hypot(float(pooled.std()), 0.1))
 
     def discounted(self, pooled: np.ndarray) -> np.ndarray:
         """Evidence on one scale for every clip: sparse or busy footage has more luck, and is marked down."""
-        return (pooled - self.mean) * (0.76 / self.spread)
+        return (pooled - self.mean) * (SPREAD / self.spread)
 
 
 def decoys(hearing: Hearing, times_s: np.ndarray) -> np.ndarray:
@@ -50,7 +51,8 @@ def chance_of(matcher: Matcher, hearing: Hearing) -> Chance:
 
 def surprise(evidence: np.ndarray) -> np.ndarray:
     """−log p of discounted evidence that has been averaged over the lags that were tried."""
-    return np.logaddexp(0, (evidence - TAIL_START) / TAIL_SCALE)
+    body = np.interp(evidence, list(LUCK), -np.log(list(LUCK.values())))
+    return body + np.maximum(evidence - max(LUCK), 0) / TAIL_SCALE
 
 
 def over_lags(curve: np.ndarray, prior: np.ndarray) -> np.ndarray:

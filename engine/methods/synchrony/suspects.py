@@ -9,11 +9,11 @@ import numpy as np
 from engine.features.evening import smooth
 from engine.features.hearing import Hearing
 from engine.methods.synchrony.candidates import OBJECT_PX, Candidate, find_candidates
-from engine.methods.synchrony.chance import Chance
+from engine.methods.synchrony.chance import TAIL_SCALE, Chance
 from engine.methods.synchrony.places import NO_FACE, Places
 from engine.methods.synchrony.turns import split_into_turns
 
-EVEN_ODDS = 3.0  # the evidence at which a candidate is as likely a source as not
+EVEN_ODDS = 2.0  # the evidence at which a candidate is as likely a source as not
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ def _suspect(places: Places, group: list[Candidate]) -> Suspect:
     on, belief, agreement = np.zeros((3, len(places.times_s)))
     scores = np.zeros(len(places))
     for candidate in group:
-        sure = 1 / (1 + np.exp(EVEN_ODDS - candidate.evidence))
+        sure = 1 / (1 + np.exp((EVEN_ODDS - candidate.evidence) / TAIL_SCALE))
         # Its best turn speaks for itself. Another counts if it matches there too, however faintly.
         on[candidate.turn] = candidate.echo.on * (candidate is group[0] or candidate.evidence > 0)
         belief[candidate.turn] = candidate.echo.on * sure
