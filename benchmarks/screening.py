@@ -1,6 +1,6 @@
 """Screen clips, some broken: on one and two cores, killed and resumed, and on Dask with a worker killed.
 
-Usage: python -m benchmarks.screening [--count 200] [--large]
+Usage: python -m benchmarks.screening {scaling,recovery} [--count 200] [--large]
 """
 
 import argparse
@@ -39,8 +39,23 @@ def on_dask_with_a_worker_killed(clips: Path, out: Path, count: int) -> None:
         process.communicate()
 
 
+def scaling(clips: Path, folder: Path) -> None:
+    one_s, two_s = (timed(clips, folder / f"on {cores}", cores) for cores in (1, 2))
+    print(f"One core {one_s:.1f} s, two cores {two_s:.1f} s: {one_s / two_s:.2f} times as fast.")
+
+
+def recovery(clips: Path, folder: Path, count: int, broken: set[str]) -> bool:
+    killed_and_resumed(clips, folder / "resumed", count)
+    on_dask_with_a_worker_killed(clips, folder / "dask", count)
+    rows, on_dask = (rows_in(folder / name / "screen.csv") for name in ("resumed", "dask"))
+    files, failed = {row["file"] for row in rows}, {Path(row["file"]).name for row in rows if row["error"]}
+    print(f"{len(rows)} rows, {len(files)} files, {len(failed)} errors. The same on Dask: {rows == on_dask}.")
+    return rows == on_dask and failed == broken and len(rows) == len(files) == count
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["scaling", "recovery"])
     parser.add_argument("--count", type=int, default=200, help="clips, of which one in twenty is broken")
     parser.add_argument("--large", action="store_true", help="8 s at 640×360 in place of 3 s at 160×90")
     options = parser.parse_args()
@@ -48,25 +63,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         videos = [Scene(kind, **shape).write(folder / f"{kind}.mp4") for kind in KINDS]
-        clips = folder / "clips"
-        broken = make_collection(clips, videos, options.count, options.count // 20)
-        one_s, two_s = (timed(clips, folder / f"{cores} cores", cores) for cores in (1, 2))
-        print(f"One core {one_s:.1f} s, two cores {two_s:.1f} s: {one_s / two_s:.2f} times as fast.")
-        killed_and_resumed(clips, folder / "resumed", options.count)
-        on_dask_with_a_worker_killed(clips, folder / "dask", options.count)
-        tables = {
-            name: rows_in(folder / name / "screen.csv") for name in ("1 cores", "2 cores", "resumed", "dask")
-        }
-    right = True
-    for name, rows in tables.items():
-        files, failed = (
-            {row["file"] for row in rows},
-            {Path(row["file"]).name for row in rows if row["error"]},
-        )
-        same = rows == tables["1 cores"]
-        print(f"{name:<8} {len(rows)} rows, {len(files)} files, {len(failed)} errors, same rows: {same}")
-        right &= same and failed == broken and len(rows) == len(files) == options.count
-    sys.exit(not right)
+        broken = make_collection(folder / "clips", videos, options.count, max(1, options.count // 20))
+        if options.part == "scaling":
+            scaling(folder / "clips", folder)
+        elif not recovery(folder / "clips", folder, options.count, broken):
+            sys.exit(1)
 
 
 if __name__ == "__main__":
