@@ -25,7 +25,8 @@ SCENE = Scene("talker", seed=5, duration_s=30, size_px=(320, 180))
 
 @pytest.fixture(scope="module")
 def timed(scene_file):
-    shots = [find_places(stretch) for stretch in stretches(engine.open_clip(scene_file(SCENE)))]
+    clip = engine.open_clip(scene_file(SCENE))
+    shots = [find_places(stretch, listen(clip, SCENE.fps, ignore)) for stretch in stretches(clip)]
 
     def offset_with(**changes):
         blocks = [block.reshape(-1, 3).mean(axis=1) for block in replace(SCENE, **changes).sound_blocks()]
