@@ -29,7 +29,7 @@ from engine.strokes import Stroke
 
 NAME = "synchrony"
 SETTLED = 6.0  # the surprise at which a shot's lag is expected of the next
-LATER_TRY = 2.0  # what a suspect's surprise loses for not being the first that was tried
+LATER_TRY = 1.5  # what a suspect's surprise loses for not being the first that was tried
 MOST_OUTLINED = 4
 GUESSABLE_P = 0.8
 

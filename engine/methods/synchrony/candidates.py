@@ -16,8 +16,9 @@ from engine.methods.synchrony.turns import OWN_LAG_ODDS, OWN_LAGS_S
 MOST_CANDIDATES = 4
 SHORTLIST = 400
 OBJECT_PX = 30.0
-COUPLED = 4.0
-COUPLED_SHARE = 0.4
+LEFTOVER = 0.08  # a strong source is never wholly explained, and what is left of it must not pass for another
+COUPLED = 6.0
+COUPLED_SHARE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,7 @@ class Candidate:
     ----------
     members, scores : the numbers of the places that move with it, the best first, and each one's evidence.
     evidence : the log of how much likelier it is a source than luck.
+    rank : how many were found before it in its turn.
     echo : the sound as it predicts it.
     """
 
@@ -35,7 +37,7 @@ class Candidate:
     members: np.ndarray
     scores: np.ndarray
     evidence: float
-    lag_s: float
+    rank: int
     echo: Echo
 
 
@@ -57,16 +59,18 @@ def find_candidates(
         core = np.flatnonzero(near)[np.argsort(-each[near])[:4]]
         echo = fit_echo(places[core], heard[lag])
         # The stick, the drum and their shadows are one source. They follow its motion as they follow the
-        # sound, which a second player does not. Two mouths are always two sources.
+        # sound, which a second player does not. Another mouth must follow it far more closely.
         shifted = np.stack([np.roll(echo.predicted, step, axis=0) for step in range(-2, 3)])
         coupling = Matcher(places, echo.predicted).scores(shifted).max(axis=0)
-        belongs = near | ((coupling > np.maximum(COUPLED, COUPLED_SHARE * own)) & (places.face == NO_FACE))
+        shake = 2 * max(0, np.median(coupling))  # what every place shares comes from the camera
+        other_mouth = (places.face != NO_FACE) & (places.face[best] != NO_FACE)
+        belongs = near | (coupling > np.maximum(shake + COUPLED, COUPLED_SHARE * own) * (1 + 2 * other_mouth))
         members = np.flatnonzero(belongs)
-        members = members[np.argsort(members != best, kind="stable")]
+        members = members[np.argsort(members != _unless_no_mouth(places, best, members, own), kind="stable")]
         evidence = float(chance.discounted(pool(each[belongs])))
-        candidates.append(
-            Candidate(turn, numbers[members], own[members], evidence, lag_s + OWN_LAGS_S[lag], echo)
-        )
+        if candidates and evidence > 0:
+            evidence /= 1 + LEFTOVER * max(0, candidates[0].evidence)
+        candidates.append(Candidate(turn, numbers[members], own[members], evidence, len(candidates), echo))
         heard = echo.removed_from(heard)
         left = np.flatnonzero(~belongs)
         left = left[np.argsort(-each[left])[:SHORTLIST]]
@@ -86,6 +90,15 @@ def _mouth_if_it_matches(places: Places, each: np.ndarray) -> int:
         each > max(0.3 * each[best], 0)
     )
     return int(np.argmax(np.where(beside, each, -np.inf))) if beside.any() else best
+
+
+def _unless_no_mouth(places: Places, best: int, members: np.ndarray, own: np.ndarray) -> int:
+    """The best place, or the best point if a "mouth" is only one of many parts that match as well."""
+    points = members[(places.face[members] == NO_FACE) & (own[members] > 0.6 * own[best])]
+    if places.face[best] == NO_FACE or len(points) == 0:
+        return best
+    off_face = _distances_px(places, best)[points] > 0.8 * places.face_px[best].mean()
+    return int(points[own[points].argmax()]) if off_face.mean() > 0.4 and off_face.sum() > 4 else best
 
 
 def _on_same_part(places: Places, best: int) -> np.ndarray:

@@ -56,7 +56,9 @@ def _judged(places: Places, heard: np.ndarray, trust: np.ndarray) -> Echo:
     # Weights fitted to these very frames match them a little by luck; that much is not counted.
     fit = np.clip((trust @ (predicted * heard)) ** 2 - free_weights / max(samples, 1), 0, 0.7)
     agreement = (predicted * heard) * np.sqrt(fit)
-    gain = (agreement - fit * (predicted**2 + heard**2) / 2) / (1 - fit) - np.log1p(-fit) / 2
+    gain = (agreement - fit * heard**2 / 2) / (
+        1 - fit
+    )  # sound that the motion does not follow counts against
     on = _two_states(
         gain.sum(axis=1) * min(1, SAMPLES_PER_S / places.rate_hz), 1 / (USUAL_TURN_S * places.rate_hz)
     )

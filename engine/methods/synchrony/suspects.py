@@ -13,6 +13,7 @@ from engine.methods.synchrony.chance import TAIL_SCALE, Chance
 from engine.methods.synchrony.places import NO_FACE, Places
 from engine.methods.synchrony.turns import split_into_turns
 
+IN_STEP = 0.35  # the correlation from which two places belong to one object
 EVEN_ODDS = 2.0  # the evidence at which a candidate is as likely a source as not
 
 
@@ -60,10 +61,10 @@ def find_suspects(places: Places, hearing: Hearing, lag_s: float, chance: Chance
 
 def _one_object(places: Places, first: Candidate, second: Candidate) -> bool:
     a, b = first.members[0], second.members[0]
-    if places.face[a] != places.face[b]:
-        return False
+    if NO_FACE not in (places.face[a], places.face[b]):
+        return bool(places.face[a] == places.face[b])
     near = np.linalg.norm(places.paths_px[a] - places.paths_px[b], axis=1).mean() < OBJECT_PX
-    return bool(near or a in second.members or b in first.members)
+    return bool(near or np.mean(places.activity[a] * places.activity[b]) > IN_STEP)
 
 
 def _suspect(places: Places, group: list[Candidate]) -> Suspect:
@@ -71,13 +72,14 @@ def _suspect(places: Places, group: list[Candidate]) -> Suspect:
     scores = np.zeros(len(places))
     for candidate in group:
         sure = 1 / (1 + np.exp((EVEN_ODDS - candidate.evidence) / TAIL_SCALE))
-        # Its best turn speaks for itself. Another counts if it matches there too, however faintly.
-        on[candidate.turn] = candidate.echo.on * (candidate is group[0] or candidate.evidence > 0)
+        # Its best turn speaks for itself. In another it must beat chance, or at least everything else.
+        counts = candidate is group[0] or candidate.evidence > (0 if candidate.rank == 0 else EVEN_ODDS)
+        on[candidate.turn] = candidate.echo.on * counts
         belief[candidate.turn] = candidate.echo.on * sure
         agreement[candidate.turn] = candidate.echo.agreement
         scores[candidate.members] += candidate.scores.clip(1e-3)
     members = np.flatnonzero(scores)
     members = members[np.argsort(members != group[0].members[0], kind="stable")]
-    evidence = group[0].evidence + sum(max(0.0, candidate.evidence) for candidate in group[1:])
+    evidence = group[0].evidence + sum(max(0.0, candidate.evidence - 0.5) for candidate in group[1:])
     agreement = smooth(agreement.clip(0), 0.06 * places.rate_hz) * on
     return Suspect(places[members], scores[members] / scores.max(), evidence, on, belief, agreement)
