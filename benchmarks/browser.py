@@ -158,7 +158,7 @@ class Visitor:
         """Until the page has an answer, no job is in progress and its script has ended."""
         self.page.wait_for_function(
             """() => document.querySelector('.answer, .notice')
-                && !document.querySelector('[data-testid=stProgress], [data-stale=true]')
+                && !document.querySelector('[class*=st-key-progress-], [data-stale=true]')
                 && document.querySelector('[data-test-script-state=notRunning]')"""
         )
 

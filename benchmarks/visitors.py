@@ -69,7 +69,7 @@ def crowd(
     for view in cycle(("outline", "heat")):
         trips_s.append(round_trip_s(bystander, view))
         for path in visitors.keys() - answers.keys():
-            text = visitors[path].page.get_by_test_id("stMain").inner_text()
+            text = " ".join(visitors[path].page.locator(".answer h1, .progress").all_inner_texts())
             if "in the queue" in text:
                 queued.add(path)
             if late := re.search(r"The sound is (\d+) ms late", text):

@@ -9,7 +9,7 @@ from engine.results import Location
 from pages.parts import choices, jobs, layout, takeaway, tasks
 from pages.parts.clip_bar import open_desk
 from pages.parts.desk import Desk
-from pages.parts.easel import easel
+from pages.parts.easel import EASEL, easel
 from pages.parts.method_form import method_form
 from pages.parts.player import kept_look, play, reel_of
 from pages.parts.presentation import Panel, Presentation
@@ -84,7 +84,7 @@ with tools:
     pen = stroke_tools(sketch, latest)
 with stage:
     suggested_s = latest and suggest_time(latest, desk.strokes, pen.source)
-    if reel := reel_of(desk, [after], look=kept_look(), shapes=shapes_of(desk.strokes)):
+    if reel := reel_of(desk, [after], look=kept_look(player=EASEL), shapes=shapes_of(desk.strokes)):
         easel(reel.but(suggested_s=suggested_s), desk.project.outputs, pen.brush, partial(sketch.take, pen))
 
 if question and latest and reel:

@@ -43,14 +43,17 @@ export function fitted(canvas, mostPx = Infinity) {
   return canvas.getContext("2d");
 }
 
-/** A Streamlit component that keeps one instance of `Widget` for as long as it is on the page. */
+/**
+ * A Streamlit component that keeps one instance of `Widget` for as long as it is on the page.
+ * What the widget passes to `report` is read by `news` in pages/parts/components.py.
+ */
 export function component(Widget) {
   const widgets = new WeakMap();
-  return ({ parentElement, data, setStateValue, setTriggerValue }) => {
+  return ({ parentElement, data, setStateValue }) => {
     if (!widgets.has(parentElement)) widgets.set(parentElement, new Widget());
     const widget = widgets.get(parentElement);
     if (!parentElement.contains(widget.root)) parentElement.append(widget.root);
-    Object.assign(widget, { report: setStateValue, announce: setTriggerValue });
+    widget.report = (name, value) => setStateValue(name, { value, stamp: Math.random() });
     widget.show(data);
     return () => widget.root.isConnected || widget.close?.();
   };

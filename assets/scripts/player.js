@@ -214,7 +214,7 @@ class Player {
       const point = [(event.clientX - left) / width, (event.clientY - top) / height];
       if (!still || point.some((share) => share < 0 || share > 1)) return;
       event.preventDefault();
-      this.announce("right_click", point);
+      this.report("right_click", point);
     };
     clearTimeout(this.settling);
     if (still && !known) this.settling = setTimeout(() => this.report("frame", frame), SETTLE_MS);

@@ -56,7 +56,7 @@ class Upload {
     request.onerror = () => this.#finish(`${file.name} did not arrive: check the connection and try again.`);
     request.onload = () => {
       if (request.status !== 201) return this.#finish(`${file.name} was not taken. ${request.responseText}`);
-      this.announce("arrived", { receipt: request.responseText, name: file.name });
+      this.report("arrived", { receipt: request.responseText, name: file.name });
       this.#finish("");
     };
     request.open("PUT", this.data.url);

@@ -11,8 +11,12 @@ _IMPORT = re.compile(r'^import .* from "\./(\w+)\.js";\n', re.MULTILINE)
 
 
 @cache
-def styles(*names: str) -> str:
-    return "".join((ASSETS / "styles" / f"{name}.css").read_text("utf-8") for name in names)
+def styles(name: str) -> str:
+    return (ASSETS / "styles" / f"{name}.css").read_text("utf-8")
+
+
+def component_styles(name: str) -> str:
+    return styles("base") + styles(name)
 
 
 @cache

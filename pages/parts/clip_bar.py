@@ -24,12 +24,15 @@ _QUICK_S = 0.25  # a job that ends this soon needs no progress bar
 def open_desk() -> Desk:
     """Show the bar and return the chosen clip's desk. Until the clip is open, the page stops here."""
     bar, status = st.container(horizontal=True, key="clip-bar"), st.container()
+    picker = bar.container(key="picker")
+    with bar:
+        if upload := upload_button("Upload a video or saved work", "upload", primary=True):
+            _take_upload(*upload)
     with status:
         _finish_opening_work()
     entries = {entry.id: entry for entry in host().gallery.entries()}
-    with bar:
+    with picker:
         chosen = _picker(entries)
-        upload_button("Upload a video or saved work", "upload", _take_upload, primary=True)
     with status:
         project = _own_copy(entries[chosen]) if chosen in entries else workspace().project(chosen)
         desk = _desk_for(project) if project else None

@@ -2,33 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from pages.parts.assets import script, styles
+from pages.parts.assets import component_styles, script
 from pages.parts.hosting import host, workspace
 from pages.parts.server import upload_path
 from pages.parts.tickets import file_url, upload_url
 
 
-@cache
-def component(name: str, *more_styles: str) -> Callable[..., Any]:
-    """The component in assets/scripts/<name>.js."""
-    return st.components.v2.component(f"soundsight_{name}", js=script(name), css=styles("base", *more_styles))
+def mount(name: str, key: str, data: dict[str, Any], reports: Iterable[str] = (), **options: Any) -> None:
+    """Show the component in assets/scripts/<name>.js. `reports` names what it tells the page."""
+    _component(name)(key=key, data=data, **{f"on_{each}_change": lambda: None for each in reports}, **options)
 
 
-def upload_button(label: str, key: str, take: Callable[[str, Path], None], *, primary: bool = False) -> None:
-    """`take` gets each upload's name and its file, before the page runs again."""
+def latest(key: str, name: str) -> Any:
+    """What a component last reported under a name, or None."""
+    return _report(key, name).get("value")
 
-    def arrive() -> None:
-        arrived = st.session_state[key].arrived
-        if arrived and (path := upload_path(workspace(), arrived["receipt"])).exists():
-            take(arrived["name"], path)
 
+def news(key: str, name: str) -> Any:
+    """As `latest`, but each report is given once. A callback would be lost if its run were cut short."""
+    report, seen = _report(key, name), st.session_state.setdefault("seen", {})
+    if not report or seen.get((key, name)) == report["stamp"]:
+        return None
+    seen[key, name] = report["stamp"]
+    return report["value"]
+
+
+def upload_button(label: str, key: str, *, primary: bool = False) -> tuple[str, Path] | None:
+    """The name and the file of an upload that has just arrived."""
     limit_mb = host().settings.upload_mb
     data = {
         "label": label,
@@ -37,11 +44,21 @@ def upload_button(label: str, key: str, take: Callable[[str, Path], None], *, pr
         "most_bytes": limit_mb * 1e6,
         "too_large": f"is larger than the {limit_mb:,g} MB that can be uploaded here.",
     }
-    component("upload")(
-        key=key, data=data, width="content" if primary else "stretch", on_arrived_change=arrive
-    )
+    mount("upload", key, data, ["arrived"], width="content" if primary else "stretch")
+    if (arrived := news(key, "arrived")) and (path := upload_path(workspace(), arrived["receipt"])).exists():
+        return arrived["name"], path
+    return None
 
 
 def download_link(file: Path) -> None:
     """Starts the download, and stays as a link in case the browser held it back."""
-    component("download")(key="download-link", data={"url": file_url(file), "label": file.name})
+    mount("download", "download-link", {"url": file_url(file), "label": file.name})
+
+
+@cache
+def _component(name: str) -> Callable[..., Any]:
+    return st.components.v2.component(f"soundsight_{name}", js=script(name), css=component_styles(name))
+
+
+def _report(key: str, name: str) -> dict[str, Any]:
+    return st.session_state.get(key, {}).get(name) or {}

@@ -12,11 +12,12 @@ import streamlit as st
 from streamlit_drawable_canvas import st_canvas
 
 from pages.parts import jobs
+from pages.parts.components import latest, news
 from pages.parts.player import play, player_key
 from pages.parts.presentation import Reel
 
 Points = tuple[tuple[float, float], ...]
-_PLAYER = "easel"
+EASEL = "easel"
 
 
 @dataclass(frozen=True)
@@ -53,22 +54,15 @@ def wipe() -> None:
 def easel(
     reel: Reel, outputs: Path, brush: Brush, take: Callable[[Drawn], None], *, leads: bool = True
 ) -> None:
-    """`take` gets each new drawing before the page runs again."""
-    frame = _frame()
-
-    def take_right_click() -> None:
-        if frame and (point := st.session_state[player_key(_PLAYER)].right_click):
-            take(
-                Drawn(frame["time_s"], (tuple(point),), brush.width_px / frame["width_px"], right_click=True)
-            )
-
+    """`take` gets each new drawing, and the page then runs again."""
+    frame = latest(player_key(EASEL), "frame")
     if frame is None:  # the player is new, and so is the canvas that will lie over it
         wipe()
+    elif point := news(player_key(EASEL), "right_click"):
+        take(Drawn(frame["time_s"], (tuple(point),), brush.width_px / frame["width_px"], right_click=True))
+        st.rerun()
     with st.container(key="easel", gap=None):
-        stand = frame or {"time_s": -1, "width_px": 0}
-        play(
-            reel, outputs, _PLAYER, on_right_click=take_right_click, easel=stand, autoplay=False, leads=leads
-        )
+        play(reel, outputs, EASEL, easel=frame or {"time_s": -1, "width_px": 0}, autoplay=False, leads=leads)
         if frame:
             with st.container(key="brush", horizontal_alignment="center"):
                 _canvas(frame, brush, take, jobs.digest(outputs, frame, st.session_state.get("wipes")))
@@ -79,15 +73,15 @@ def _canvas(frame: dict[str, Any], brush: Brush, take: Callable[[Drawn], None], 
         st.session_state.sheet = _Sheet(name)
     sheet = st.session_state.sheet
 
-    def take_new() -> None:
-        objects = st.session_state[sheet.key]["drawing"]["raw"]["objects"]
-        fresh, sheet.taken = objects[sheet.taken :], max(sheet.taken, len(objects))
+    def take_new(drawing: dict[str, Any]) -> bool:
+        fresh, sheet.taken = drawing["objects"][sheet.taken :], max(sheet.taken, len(drawing["objects"]))
         for each in fresh:
             points = _in_shares(_points_px(each), frame["width_px"], frame["height_px"])
             take(Drawn(frame["time_s"], points, brush.width_px / frame["width_px"]))
+        return bool(fresh)
 
     dot = brush.mode == "point"
-    st_canvas(
+    canvas = st_canvas(
         fill_color=brush.colour if dot else "transparent",
         stroke_color=brush.colour,
         stroke_width=0 if dot else brush.width_px,
@@ -96,8 +90,10 @@ def _canvas(frame: dict[str, Any], brush: Brush, take: Callable[[Drawn], None], 
         width=frame["width_px"],
         height=frame["height_px"],
         key=sheet.key,
-        on_change=take_new,
+        on_change=lambda: take_new(st.session_state[sheet.key]["drawing"]["raw"]),
     )
+    if take_new(canvas.json_data):  # the callback's run was cut short
+        st.rerun()
 
 
 def _points_px(drawing: dict[str, Any]) -> list[tuple[float, float]]:
@@ -118,7 +114,3 @@ def _in_shares(points_px: list[tuple[float, float]], width_px: int, height_px: i
         return round(min(max(place_px / side_px, 0), 1), 4)
 
     return tuple(dict.fromkeys((share(x, width_px), share(y, height_px)) for x, y in points_px))
-
-
-def _frame() -> dict[str, Any] | None:
-    return st.session_state.get(player_key(_PLAYER), {}).get("frame")

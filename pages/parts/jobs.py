@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import time
 from collections.abc import Callable
 from typing import Any
 from weakref import WeakValueDictionary
@@ -11,11 +12,11 @@ import streamlit as st
 
 from engine.errors import SoundsightError
 from engine.hosting import Job
+from pages.parts.components import mount
 from pages.parts.hosting import host, workspace
 from pages.parts.markup import notice_html
-
-_POLL_S = 0.4
-_WAIT_S = 0.3  # of each poll is spent waiting on the job, so that its end shows at once
+from pages.parts.server import job_state
+from pages.parts.tickets import job_url
 
 # By visitor and key: a reloaded tab, or another page with the same question, joins the job that is running.
 _shared: WeakValueDictionary[tuple[str, str], Job] = WeakValueDictionary()
@@ -63,7 +64,7 @@ def drop_all() -> None:
 def outcome(job: Job, doing: str, *, patience_s: float = 0.0, cancellable: bool = True) -> Any:
     """The job's result. Until there is one, None, and its progress or its failure is shown in its place.
 
-    `doing` is the app's own text, and is unique on the page.
+    `doing` must be unique on the page.
     """
     if not job.wait(patience_s):
         _watch(job, doing, cancellable)
@@ -78,26 +79,9 @@ def outcome(job: Job, doing: str, *, patience_s: float = 0.0, cancellable: bool 
 
 
 def _watch(job: Job, doing: str, cancellable: bool) -> None:
-    had_partial, polls = job.update.partial is not None, 0
-
-    @st.fragment(run_every=_POLL_S)
-    def progress() -> None:
-        nonlocal polls
-        if polls and (job.wait(_WAIT_S) or had_partial != (job.update.partial is not None)):
-            st.rerun()
-        polls += 1
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.progress(min(max(job.update.share, 0.0), 1.0), f"**{doing}** · {_stage(job)}")
-            if cancellable:
-                st.button("Cancel", key=f"cancel-{doing}", on_click=job.cancel)
-
-    progress()
-
-
-def _stage(job: Job) -> str:
-    if job.unwanted:
-        return "Cancelling"
-    return f"Number {place} in the queue" if (place := job.place) else job.update.stage
+    # A new number on each run has the script look again, should the run that it asked for have been lost.
+    data = {"url": job_url(job), "doing": doing, "cancellable": cancellable, "run": time.monotonic()}
+    mount("progress", f"progress-{doing}", data | job_state(job), ["news"])
 
 
 def _forget(job: Job) -> None:

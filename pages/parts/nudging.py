@@ -8,6 +8,8 @@ import numpy as np
 
 from engine.results import Offset, OffsetPiece
 from pages.parts import choices
+from pages.parts.components import news
+from pages.parts.player import player_key
 from pages.parts.presentation import Nudge
 
 _FINE_REACH_MS = 500
@@ -22,6 +24,8 @@ def trusted_pieces(offset: Offset) -> tuple[OffsetPiece, ...]:
 
 def nudge_for(offset: Offset) -> Nudge:
     """A sure measurement needs a fine control; a doubtful one needs the whole range that was searched."""
+    if changed := news(player_key(), "nudge"):
+        choices.keep("nudge", changed["ms"], 0)
     searched_ms = 0 if offset.confident else round(np.abs(offset.lags_ms).max(initial=0))
     reach_ms = max(_FINE_REACH_MS, searched_ms)
     return Nudge(ms=choices.number("nudge", 0, -reach_ms, reach_ms), reach_ms=reach_ms)

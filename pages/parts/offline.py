@@ -14,7 +14,7 @@ from engine.files import whole_or_nothing
 from engine.media import Clip
 from engine.progress import Progress, ignore
 from engine.render.html import document, figure_html
-from pages.parts.assets import script, styles
+from pages.parts.assets import component_styles, script
 from pages.parts.markup import notice_html, table_html
 from pages.parts.presentation import Presentation
 
@@ -39,7 +39,7 @@ def write_offline(
 
 
 def _body(shown: Presentation) -> str:
-    data = {"reel": shown.reel.data(str), "styles": styles("base", "player")}
+    data = {"reel": shown.reel.data(str), "styles": component_styles("player")}
     charts = (
         f"<figure><h3>{escape(title)}</h3>{figure_html(chart)}</figure>"
         for title, chart in shown.charts.items()

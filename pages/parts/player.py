@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ import streamlit as st
 
 from engine.render.overlay import VIEWS, OverlayStyle, View
 from pages.parts import choices, jobs
-from pages.parts.components import component
+from pages.parts.components import mount, news
 from pages.parts.desk import Desk
 from pages.parts.presentation import Panel, Reel
 from pages.parts.tickets import file_url
@@ -37,8 +37,11 @@ def reel_of(desk: Desk, panels: Sequence[Panel], **more: Any) -> Reel | None:
     return None
 
 
-def kept_look(view: View = "mask") -> OverlayStyle:
-    """How the main player draws results: as the visitor last set it, or as the page's link says."""
+def kept_look(view: View = "mask", player: str = "player") -> OverlayStyle:
+    """How a player draws results: as the visitor last set it, or as the page's link says."""
+    if changed := news(player_key(player), "look"):
+        for name in asdict(OverlayStyle()):
+            choices.keep(name, changed[name])
     default, kept = OverlayStyle(view), choices.current().get("view")
     look = OverlayStyle(
         next((each for each in VIEWS if each == kept), view),
@@ -50,32 +53,12 @@ def kept_look(view: View = "mask") -> OverlayStyle:
     return look
 
 
-def play(
-    reel: Reel,
-    outputs: Path,
-    key: str = "player",
-    *,
-    on_right_click: Callable[[], None] | None = None,
-    **more: Any,
-) -> None:
-    """Show a reel whose files are in `outputs`. What the visitor sets in it becomes the page's choices."""
-    key = player_key(key)
-
-    def keep_look() -> None:
-        for name in asdict(reel.look):
-            choices.keep(name, st.session_state[key]["look"][name])
-
-    component("player", "player")(
-        key=key,
-        data=reel.data(
-            lambda name: file_url(outputs / name), clip=f"{outputs.parent.name}-{reel.start_s}", **more
-        ),
-        on_look_change=keep_look,
-        on_nudge_change=lambda: choices.keep("nudge", st.session_state[key]["nudge"]["ms"], 0),
-        on_frame_change=lambda: None,
-        on_right_click_change=on_right_click or (lambda: None),
-    )
+def play(reel: Reel, outputs: Path, name: str = "player", **more: Any) -> None:
+    """Show a reel whose files are in `outputs`."""
+    clip = f"{outputs.parent.name}-{reel.start_s}"
+    data = reel.data(lambda file: file_url(outputs / file), clip=clip, **more)
+    mount("player", player_key(name), data, ["look", "nudge", "frame", "right_click"])
 
 
-def player_key(name: str) -> str:
+def player_key(name: str = "player") -> str:
     return f"{st.session_state.page}-{name}"

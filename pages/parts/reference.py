@@ -5,7 +5,6 @@ from __future__ import annotations
 import secrets
 from collections.abc import Callable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -54,19 +53,17 @@ def score_charts(scores: Mapping[str, Scores]) -> dict[str, go.Figure]:
 
 def reference_menu(desk: Desk, reel: Reel) -> None:
     """Upload a reference, or draw one."""
-    label = "Change the reference" if desk.reference else "Add a reference to get scores and charts"
-    if not (menu := st.expander(label, key="reference", on_change="rerun")).open:
+    if desk.reference is None:
+        st.caption("Scores and charts need a reference: masks or boxes that say where the source really is.")
+    if not (menu := st.expander("Upload or draw a reference", key="reference", on_change="rerun")).open:
         return
-
-    def take_upload(name: str, upload: Path) -> None:
-        _replace_reference(desk, partial(tasks.read_uploaded_reference, upload, desk.clip, name))
 
     with menu:
         if desk.reference:
             st.html(card_html("", f"In use: {desk.reference.origin}, on {len(desk.reference.masks)} frames."))
-        upload_button(
-            "Upload a zip of PNG masks, a matte video or a table of boxes", "reference-upload", take_upload
-        )
+        if upload := upload_button("Upload a zip of PNG masks, a matte video or a table of boxes", "masks"):
+            _replace_reference(desk, partial(tasks.read_uploaded_reference, *upload, desk.clip))
+            st.rerun()
         _drawing(desk, reel)
 
 

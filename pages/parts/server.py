@@ -1,4 +1,4 @@
-"""What the app adds to Streamlit's server: files go between browser and disk without being held in memory."""
+"""What the app adds to Streamlit's server: files that never sit in memory, and news of jobs."""
 
 from __future__ import annotations
 
@@ -8,27 +8,29 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import anyio
 import streamlit as st
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from engine.errors import SoundsightError
 from engine.files import whole_or_nothing
-from engine.hosting import Workspace
-from pages.parts.cookie import COOKIE, VisitorCookie
+from engine.hosting import Job, Workspace
+from pages.parts.cookie import VisitorCookie
 from pages.parts.hosting import host
 from pages.parts.tickets import redeem
 
 MIDDLEWARE = [Middleware(VisitorCookie)]
 
-_FILE_HEADERS = {"cache-control": "private, no-cache", "x-content-type-options": "nosniff"}
-_arriving_bytes: Counter[str] = (
-    Counter()
-)  # by visitor, so that uploads side by side cannot pass a cap together
+_REPORT_EVERY_S = 0.4
+_LOOK_EVERY_S = 0.02
+_PRIVATE = {"cache-control": "private, no-cache", "x-content-type-options": "nosniff"}
+# By visitor, so that uploads side by side cannot pass a cap together.
+_arriving_bytes: Counter[str] = Counter()
 
 
 @asynccontextmanager
@@ -47,6 +49,7 @@ def routes() -> list[Route]:
     return [
         Route(base + "/files/{code}", _send_file),
         Route(base + "/uploads/{code}", _take_upload, methods=["PUT"]),
+        Route(base + "/jobs/{code}", _follow_job, methods=["GET", "DELETE"]),
         # Streamlit serves its default page only at the root.
         Route(base + "/locate", lambda request: RedirectResponse(f"./?{request.url.query}")),
     ]
@@ -57,21 +60,37 @@ def upload_path(workspace: Workspace, receipt: str) -> Path:
     return workspace.folder / "uploads" / str(int(receipt, 16))
 
 
+def job_state(job: Job) -> dict[str, Any]:
+    """What assets/scripts/progress.js shows."""
+    update, place = job.update, job.place
+    stage = "Cancelling" if job.unwanted else f"Number {place} in the queue" if place else update.stage
+    return {"share": update.share, "stage": stage, "finished": job.finished, "partial": bool(update.partial)}
+
+
+async def _follow_job(request: Request) -> Response:
+    """Answers as soon as the job ends, or else after a moment."""
+    if not isinstance(job := redeem(request), Job):
+        return PlainTextResponse("There is no such job.", 404)
+    if request.method == "DELETE":
+        job.cancel()
+    with anyio.move_on_after(_REPORT_EVERY_S):
+        while not job.finished:
+            await anyio.sleep(_LOOK_EVERY_S)
+    return JSONResponse(job_state(job), headers=_PRIVATE)
+
+
 def _send_file(request: Request) -> Response:
-    ticket = redeem(request.path_params["code"], request.cookies.get(COOKIE))
-    if ticket is None or ticket.file is None or not ticket.file.is_file():
+    if not isinstance(file := redeem(request), Path) or not file.is_file():
         return PlainTextResponse("There is no such file.", 404)
-    return FileResponse(ticket.file, filename=ticket.file.name, headers=_FILE_HEADERS)
+    return FileResponse(file, filename=file.name, headers=_PRIVATE)
 
 
 async def _take_upload(request: Request) -> Response:
-    ticket = redeem(request.path_params["code"], request.cookies.get(COOKIE))
-    if ticket is None or ticket.file is not None:
+    if not isinstance(workspace := redeem(request), Workspace):
         return PlainTextResponse("Reload the page and try again.", 404)
     if "content-length" not in request.headers or "transfer-encoding" in request.headers:
         return PlainTextResponse("An upload must state its size.", 411)
-    workspace, size_bytes = ticket.workspace, int(request.headers["content-length"])
-    receipt = secrets.token_hex(8)
+    size_bytes, receipt = int(request.headers["content-length"]), secrets.token_hex(8)
     _arriving_bytes[workspace.id] += size_bytes
     try:
         await anyio.to_thread.run_sync(workspace.make_room, _arriving_bytes[workspace.id])

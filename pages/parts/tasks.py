@@ -68,7 +68,7 @@ def write_download(
     return target, getattr(write(target, **watched), "notes", ())
 
 
-def read_uploaded_reference(upload: Path, clip: Clip, name: str) -> Reference:
+def read_uploaded_reference(name: str, upload: Path, clip: Clip) -> Reference:
     try:
         return read_reference(upload, clip, name=name)
     finally:

@@ -1,17 +1,19 @@
-"""Addresses that a page hands to its own visitor, each good for one file or for uploads."""
+"""Addresses that a page hands to its own visitor, each good for one file, one job or uploads."""
 
 from __future__ import annotations
 
 import hmac
 import secrets
 import threading
+import weakref
 from collections import OrderedDict
 from dataclasses import dataclass
 from pathlib import Path
 
 import streamlit as st
+from starlette.requests import Request
 
-from engine.hosting import Workspace
+from engine.hosting import Job, Workspace
 from pages.parts.cookie import COOKIE
 from pages.parts.hosting import workspace
 
@@ -20,15 +22,14 @@ _SECRET = secrets.token_bytes(32)
 
 
 @dataclass(frozen=True)
-class Ticket:
-    """`file` is None for uploads. Where no `cookie` gets through, the address alone is the secret."""
+class _Ticket:
+    """Where no `cookie` gets through, the address alone is the secret."""
 
-    workspace: Workspace
     cookie: str | None
-    file: Path | None
+    subject: Path | Workspace | weakref.ref[Job]
 
 
-_tickets: OrderedDict[str, Ticket] = OrderedDict()
+_tickets: OrderedDict[str, _Ticket] = OrderedDict()
 _lock = threading.Lock()
 
 
@@ -38,19 +39,25 @@ def file_url(file: Path) -> str:
 
 
 def upload_url() -> str:
-    return f"uploads/{_issue(None)}"
+    return f"uploads/{_issue(workspace())}"
 
 
-def redeem(code: str, cookie: str | None) -> Ticket | None:
-    """The ticket, if it was issued to the browser that has this cookie."""
-    ticket = _tickets.get(code)
-    return ticket if ticket and ticket.cookie in (None, cookie) else None
+def job_url(job: Job) -> str:
+    return f"jobs/{_issue(weakref.ref(job))}"
 
 
-def _issue(file: Path | None) -> str:
-    """The same file keeps its code, so that a player does not start over whenever its page runs."""
-    ticket = Ticket(workspace(), st.context.cookies.get(COOKIE), file)
-    code = hmac.new(_SECRET, repr((ticket.workspace.token, file)).encode(), "sha256").hexdigest()
+def redeem(request: Request) -> Path | Workspace | Job | None:
+    """What the request's ticket is for, if it was issued to that browser."""
+    ticket = _tickets.get(request.path_params["code"])
+    if ticket is None or ticket.cookie not in (None, request.cookies.get(COOKIE)):
+        return None
+    return ticket.subject() if isinstance(ticket.subject, weakref.ref) else ticket.subject
+
+
+def _issue(subject: Path | Workspace | weakref.ref[Job]) -> str:
+    """The same subject keeps its code, so that a player does not start over whenever its page runs."""
+    ticket = _Ticket(st.context.cookies.get(COOKIE), subject)
+    code = hmac.new(_SECRET, repr((workspace().token, subject)).encode(), "sha256").hexdigest()
     with _lock:
         _tickets[code] = ticket
         _tickets.move_to_end(code)

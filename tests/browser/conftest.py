@@ -1,0 +1,114 @@
+"""One server for all of these tests. Each test is a new visitor."""
+
+import numpy as np
+import pytest
+
+from benchmarks.browser import Visitor, chromium, serve
+
+# Compares a panel with the plain video under it, on a coarse grid.
+TINTED = """(canvas) => {
+    const [width, height] = [96, Math.round((96 * canvas.height) / canvas.width)];
+    const whole = new OffscreenCanvas(canvas.width, canvas.height);
+    const video = canvas.closest(".player").querySelector("video");
+    whole.getContext("2d").drawImage(video, 0, 0, whole.width, whole.height);
+    const [drawn, plain] = [canvas, whole].map((image) => {
+        const context = new OffscreenCanvas(width, height).getContext("2d");
+        context.drawImage(image, 0, 0, width, height);
+        return context.getImageData(0, 0, width, height).data;
+    });
+    const differs = (at) => [0, 1, 2].some((k) => Math.abs(drawn[4 * at + k] - plain[4 * at + k]) > 8);
+    return Array.from({ length: width * height }, (_, at) => differs(at));
+}"""
+
+
+class Tester(Visitor):
+    def arrive_with(self, video, page=""):
+        self.open(page)
+        self.upload(video)
+        self.wait_until_idle()
+
+    def tinted(self, picture=None):
+        """Where something is drawn over the video."""
+        return np.array((picture or self.pictures.first).evaluate(TINTED)).reshape(-1, 96)
+
+    def wait_for_tint(self, holds, picture=None):
+        """Maps arrive a moment after their frame, so this looks again at each redraw."""
+        for _ in range(600):
+            if holds(self.tinted(picture)):
+                return
+            self.page.evaluate("new Promise((done) => setTimeout(() => requestAnimationFrame(done), 50))")
+        raise AssertionError("The overlay never came to look as it should.")
+
+    def time_s(self, panel=0):
+        return float(self.pictures.nth(panel).get_attribute("data-time"))
+
+    def seek(self, share, strip="Time"):
+        slider = self.player.get_by_role("slider", name=strip, exact=True)
+        slider.click(position={"x": share * slider.bounding_box()["width"], "y": 3})
+        self.page.wait_for_function(
+            """([player, share]) => {
+                const video = player.querySelector("video");
+                const shown = player.style.getPropertyValue("--played");
+                return !video.seeking && Math.abs(shown - share) < 0.02
+                    && Math.abs(shown * video.duration - video.currentTime) < 0.1;
+            }""",
+            arg=[self.player.element_handle(), share],
+        )
+
+    def draw(self, *points):
+        """Drag the real mouse through points given in shares of the picture."""
+        brush = self.page.locator(".st-key-easel[data-ready] canvas.upper-canvas")
+        brush.hover()
+        picture = self.page.locator(".st-key-easel .screen canvas").bounding_box()
+        first, *rest = [
+            (picture["x"] + x * picture["width"], picture["y"] + y * picture["height"]) for x, y in points
+        ]
+        self.page.mouse.move(*first)
+        self.page.mouse.down()
+        for place in rest:
+            self.page.mouse.move(*place, steps=4)
+        self.page.mouse.up()
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with serve(tmp_path_factory.mktemp("server"), upload_mb=20) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the session: Playwright's event loop would stay running under other tests."""
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def new_visitor(browser, server):
+    """Videos stay paused unless asked for, which is cheaper. A script's error in any page fails the test."""
+    visitors, errors = [], []
+
+    def new(**options):
+        visitors.append(Tester(browser, server.url, **{"reduced_motion": "reduce", **options}))
+        visitors[-1].page.on("pageerror", lambda error: errors.append(error))
+        return visitors[-1]
+
+    yield new
+    for each in visitors:
+        each.context.close()
+    assert not errors
+
+
+@pytest.fixture
+def visitor(new_visitor):
+    return new_visitor()
+
+
+@pytest.fixture(scope="session")
+def ball(small_scene):
+    return small_scene("ball")
+
+
+@pytest.fixture(scope="session")
+def ball_video(ball, scene_file):
+    return scene_file(ball)

@@ -1,0 +1,51 @@
+import pytest
+from playwright.sync_api import expect
+
+
+def scores(visitor, column):
+    table = visitor.page.locator(".table table")
+    expect(table.get_by_role("columnheader", name=column, exact=True)).to_be_visible()
+    header, *rows = [row.split("\t") for row in table.locator("tr").all_inner_texts()]
+    return {row[0]: float(row[header.index(column)]) for row in rows}
+
+
+def test_two_methods_share_one_clock_and_are_scored_against_a_demos_truth(visitor):
+    visitor.open("compare?demo=talker&b=motion")
+    expect(visitor.headline).to_have_text("synchrony matches the reference best.")
+    expect(visitor.player.locator("figcaption")).to_have_text(["synchrony", "motion"])
+    expect(visitor.page.locator("video")).to_have_count(1)
+    visitor.wait_for_overlay()
+
+    visitor.seek(0.6)
+    assert visitor.time_s(0) == visitor.time_s(1) == pytest.approx(4.8, abs=0.2)
+    before_s = visitor.time_s()
+    visitor.page.keyboard.press("f")
+    expect(visitor.pictures.nth(0)).to_have_attribute("data-time", f"{before_s + 0.04:.3f}")
+    expect(visitor.pictures.nth(1)).to_have_attribute("data-time", f"{before_s + 0.04:.3f}")
+
+    for chart in ("Precision-and-recall", "Hit-ratio"):
+        expect(visitor.page.locator(f".st-key-chart-{chart} .scatterlayer .trace")).to_have_count(2)
+    precision = scores(visitor, "AP")
+    assert precision["synchrony"] > precision["motion"] > 0
+
+    visitor.page.get_by_text("How it works").click()
+    expect(visitor.page.get_by_role("img", name="Evidence")).to_be_visible()
+
+
+def test_a_reference_can_be_drawn_or_uploaded(visitor, ball, ball_video, tmp_path):
+    visitor.arrive_with(ball_video, "compare?b=motion")
+    expect(visitor.headline).to_have_text("Two methods, side by side.")
+    visitor.seek(0.5)
+    x0, y0, x1, y1 = ball.boxes_at(visitor.time_s())[0]
+
+    visitor.page.get_by_text("Upload or draw a reference").click()
+    visitor.draw((x0, y0), (x1, y1))
+    visitor.press("Score against one shape")
+    assert scores(visitor, "pointing")["synchrony"] == 1
+
+    visitor.wait_until_idle()
+    (table := tmp_path / "boxes.csv").write_text("time;x0;y0;x1;y1\n3,0;0,0;0,0;0,05;0,05\n")
+    visitor.send(table, "Upload a zip")
+    expect(visitor.page.get_by_text("In use: boxes.csv")).to_be_visible()
+    visitor.wait_until_idle()
+    assert scores(visitor, "pointing")["synchrony"] == 0
