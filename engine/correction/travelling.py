@@ -51,7 +51,8 @@ def window_at(spans_s: list[tuple[float, float]], time_s: float) -> int:
 
 def decoded(clip: Clip, span_s: tuple[float, float], progress: Progress) -> Stretch:
     part = clip if span_s == (clip.start_s, clip.end_s) else clip.between(*span_s)
-    return list(stretches(part, progress))[0]
+    (stretch,) = stretches(part, progress)
+    return stretch
 
 
 def key_frames(

@@ -73,6 +73,7 @@ class _Person:
         self.skin, self.shirt = studio.skin(), studio.fresh_colour(0.5, 0.6)
         self.head, self.eyelids = studio.head(self.skin), studio.eyelids(self.skin)
         self.torso = studio.torso(self.skin, self.shirt)
+        self.hat = None if studio.camouflage is None else studio.hat()
         self.place = pose(x, y, wide=scale)
         random = studio.random
         self.slide, self.nod = wobble(random, sway, 0.25), wobble(random, 0.012, 0.5)
@@ -89,7 +90,7 @@ class _Person:
         layers.append(Layer(mouth, head @ pose(0, MOUTH_Y), solid=False))
         if (time_s + 1) % self.blink_every_s < 0.12:
             layers.append(Layer(self.eyelids, head, solid=False))
-        return layers
+        return [*layers, Layer(self.hat, head, core)] if self.hat else layers
 
 
 def talker(
@@ -103,7 +104,10 @@ def talker(
 
 
 def _player(
-    studio: Studio, x: float, instrument: Sprite, play: Callable[[float], tuple[np.ndarray, np.ndarray]]
+    studio: Studio,
+    x: float,
+    instrument: list[tuple[Sprite, np.ndarray]],
+    play: Callable[[float], tuple[np.ndarray, np.ndarray]],
 ) -> Motion:
     """A person behind an instrument. `play` gives its pose about the person, and the hand's pose on it."""
     person = _Person(studio, x, 0.25, _PLAYER_SCALE, 0.04)
@@ -119,7 +123,7 @@ def _player(
         return [
             *person.layers(time_s, mouth, core=False),
             Layer(sleeve, _reaching(shoulder, elbow)),
-            Layer(instrument, held, core=True),
+            *(Layer(part, held @ place, core=True) for part, place in instrument),
             Layer(sleeve, _reaching(elbow, wrist)),
             Layer(hand, fingers, core=True),
         ]
@@ -134,14 +138,15 @@ def _reaching(start: np.ndarray, end: np.ndarray) -> np.ndarray:
 
 def drummer(studio: Studio, performance: Performance, x: float) -> Motion:
     """The hand lands on the skin at each onset, and the drum gives a little."""
+    places = [pose()] if studio.camouflage is None else [pose(0.3, -0.03, wide=0.9), pose()]
 
     def play(time_s: float) -> tuple[np.ndarray, np.ndarray]:
         _, since_s, until_s = performance.around(time_s)
         lift = 0.13 * (1 - math.exp(-since_s / 0.12)) * (1 - math.exp(-until_s / 0.12))
         jolt = 0.012 * math.exp(-since_s / 0.07)
-        return pose(0, jolt), pose(-0.03, -0.005 - lift, 0.3 - 5 * lift, 1.15)
+        return pose(0, jolt), pose(-0.03, 0.045 - lift, 0.3 - 5 * lift, 1.15)
 
-    return _player(studio, x, studio.drum(), play)
+    return _player(studio, x, [(studio.drum(), place) for place in places], play)
 
 
 def guitarist(studio: Studio, performance: Performance, x: float) -> Motion:
@@ -153,7 +158,7 @@ def guitarist(studio: Studio, performance: Performance, x: float) -> Motion:
         sweep = math.tanh(since_s / 0.04) + math.tanh(-until_s / 0.04) + math.cos(math.pi * returning)
         return pose(0, 0.04, -0.3), pose(-0.055, 0.055 * sweep, 0.6 + 0.2 * sweep, 1.1)
 
-    return _player(studio, x - 0.03, studio.guitar(), play)
+    return _player(studio, x - 0.03, [(studio.guitar(), pose())], play)
 
 
 def screen(studio: Studio, x: float, y: float) -> Motion:

@@ -62,6 +62,13 @@ class Studio:
         canvas.fill(rounded(np.insert(top, 5, (parting, -0.135), 0)), hair * 1.15, relief=0.012)
         return self._finished(canvas, 0.025)
 
+    def hat(self) -> Sprite:
+        """Far wider than the head whose origin it shares."""
+        canvas, felt = self._canvas(-0.27, -0.34, 0.27, -0.06), self.fresh_colour()
+        canvas.fill(oval(0, -0.14, 0.27, 0.075), felt * 0.85, relief=0.015)
+        canvas.fill(rounded(mirrored([(0.12, -0.34), (0.14, -0.26), (0.15, -0.1)])), felt, relief=0.02)
+        return self._finished(canvas, 0.05)
+
     def mouth(self, skin: np.ndarray, opening: float) -> Sprite:
         """Lips that are parted by `opening`, from 0 to 1."""
         canvas = self._canvas(-0.05, -0.025, 0.05, 0.06)
@@ -137,16 +144,14 @@ class Studio:
 
     def drum(self) -> Sprite:
         """Seen from a little above, with the middle of its skin at the origin."""
-        canvas = self._canvas(-0.165, -0.085, 0.165, 0.225)
-        shell = self.fresh_colour()
-        canvas.fill(
-            np.vstack([oval(0, 0.15, 0.15, 0.068)[:33], oval(0, 0, 0.158, 0.075)[32:]]), shell, relief=0.025
-        )
-        upper, lower = oval(0, 0.006, 0.152, 0.075)[:33:4], oval(0, 0.145, 0.145, 0.068)[:33:4]
-        canvas.line(np.where(np.arange(9)[:, None] % 2, upper, lower), _WHITE, 0.004)
-        canvas.line(oval(0, 0.146, 0.146, 0.068)[:33], shell * 0.6, 0.012)
-        canvas.fill(oval(0, 0, 0.16, 0.077), shell * 0.7)
-        canvas.fill(oval(0, -0.002, 0.146, 0.066), (240, 226, 196), relief=0.012)
+        canvas = self._canvas(-0.175, -0.125, 0.175, 0.225)
+        shell, foot = self.fresh_colour(), oval(0, 0.11, 0.16, 0.108)[:33]
+        canvas.fill(np.vstack([foot, oval(0, 0, 0.168, 0.115)[32:]]), shell, relief=0.025)
+        upper = oval(0, 0.004, 0.162, 0.115)[:33:4]
+        canvas.line(np.where(np.arange(9)[:, None] % 2, upper, foot[::4] * 0.97), _WHITE, 0.004)
+        canvas.line(foot * 0.98, shell * 0.6, 0.012)
+        canvas.fill(oval(0, 0, 0.17, 0.118), shell * 0.7)
+        canvas.fill(oval(0, -0.002, 0.156, 0.106), (240, 226, 196), relief=0.012)
         return self._finished(canvas, 0.05)
 
     def ball(self) -> Sprite:
@@ -221,6 +226,6 @@ class Studio:
             # One side fades into the backdrop, so that colour alone finds half of the thing.
             x, y = oval(0, 0, 1)[self.random.integers(64)]
             half = [(y, -x), (y + x, y - x), (x - y, y + x), (-y, x)]
-            canvas.tint(half, self.camouflage, opacity=0.8)
+            canvas.tint(half, self.camouflage, opacity=0.75)
         canvas.roughen(grain(), roughness)
         return canvas.sprite()

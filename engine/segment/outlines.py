@@ -10,15 +10,17 @@ import cv2
 import numpy as np
 
 from engine.features.stretch import Stretch
+from engine.results.location import INSIDE
 from engine.segment.cue import Cue
-from engine.segment.following import HELD, Track, follow
-from engine.segment.sampling import Pose, shots
+from engine.segment.following import HELD, UNCHANGED, Track, follow
+from engine.segment.sampling import AT_REST, Pose, grid, shots
 from engine.segment.seeding import shape_from
 from engine.segment.shape import MASK_STEP_PX, Shape
 
 _MOST_SHAPES = 3  # for one source in one shot
 _LONGEST_DOUBT_S = 2.5
 _LEAST_WEIGHT = 0.25  # of the cue's highest: below it, the cue may have lost the source
+_SAME_OBJECT = 0.7  # the share of a cue's weight that lies on another source, if they are one
 _HANDOVER_S = 0.3
 
 
@@ -46,23 +48,34 @@ class Outline:
     memory: Memory | None
 
 
-def outline(stretch: Stretch, cues: Sequence[Cue | None], previous: Sequence[Memory | None] = ()) -> list[Outline]:
+def outline(
+    stretch: Stretch, cues: Sequence[Cue | None], previous: Sequence[Memory | None] = ()
+) -> list[Outline]:
     """Outline and follow each source.
 
     `cues[i]` goes on from `previous[i]`, the memory of the stretch before. It is None for a source that is
-    silent throughout, which is followed by its looks alone.
+    silent throughout, which is followed by its looks alone. A cue that lies on the object of an earlier one
+    gets that same outline; different outlines never share a pixel.
     """
-    parts = np.full((len(stretch.times_s), len(cues)), np.nan, complex)
-    for part, cue in zip(parts.T, cues, strict=True):
+    outlines: list[Outline] = []
+    for cue, memory in zip_longest(cues, previous):
+        weight, others = np.zeros(len(stretch)), list(dict.fromkeys(outlines))
         if cue is not None:
-            part[:] = np.where(_trusted(stretch, cue) > 0, cue.path @ [1, 1j], np.nan)
-    outlines = []
-    for index, (cue, memory) in enumerate(zip_longest(cues, previous)):
+            weight = _trusted(stretch, cue)
+            on_others = [weight * _lies_on(cue, other) for other in others]
+            if weight.any() and any(
+                shares := [part.sum() > _SAME_OBJECT * weight.sum() for part in on_others]
+            ):
+                outlines.append(others[shares.index(True)])
+                continue
+            weight = np.where(np.any(on_others, 0), 0, weight)
         tracks: list[Track] = []
         for shot in shots(stretch):
-            tracks += _tracks(stretch, shot, cue, memory, np.delete(parts, index, 1))
+            tracks += _tracks(stretch, shot, cue, weight, memory, others)
             memory = Memory(tracks[-1].shape, None) if tracks else memory
         outlines.append(drawn(stretch, tracks, memory))
+        for other in others:
+            _part(other, outlines[-1])
     return outlines
 
 
@@ -77,37 +90,90 @@ def _trusted(stretch: Stretch, cue: Cue) -> np.ndarray:
     return np.where((weight >= _LEAST_WEIGHT * weight.max()) & np.isfinite(cue.path).all(1), weight, 0)
 
 
-def _tracks(stretch: Stretch, shot: range, cue: Cue | None, memory: Memory | None, taken: np.ndarray) -> list[Track]:
+def _lies_on(cue: Cue, found: Outline) -> np.ndarray:
+    """(T,) bool."""
+    count, height, width = found.masks.shape
+    x, y = (np.nan_to_num(cue.path) / MASK_STEP_PX).astype(int).clip(0, (width - 1, height - 1)).T
+    return found.masks[np.arange(count), y, x] >= INSIDE
+
+
+def _part(first: Outline, second: Outline) -> None:
+    """Where two masks overlap, give each pixel to the one whose centre is nearer."""
+    meet = (first.boxes[:, :2] < second.boxes[:, 2:]) & (second.boxes[:, :2] < first.boxes[:, 2:])
+    height, width = first.masks.shape[1:]
+    for t in np.flatnonzero(meet.all(1)):
+        one, two = (
+            abs(grid(height, width) - found.boxes[t] @ [width, height * 1j, width, height * 1j] / 2)
+            for found in (first, second)
+        )
+        for mask, other, further in (
+            (first.masks[t], second.masks[t], one > two),
+            (second.masks[t], first.masks[t], one <= two),
+        ):
+            mask[further & (mask >= INSIDE) & (other >= INSIDE)] = INSIDE - 1
+
+
+def _tracks(
+    stretch: Stretch,
+    shot: range,
+    cue: Cue | None,
+    weight: np.ndarray,
+    memory: Memory | None,
+    others: list[Outline],
+) -> list[Track]:
     """Tracks that between them hold a source through a shot."""
-    weight = np.zeros(len(stretch.times_s))
-    if cue is not None:
-        weight[shot] = _trusted(stretch, cue)[shot]
+
+    def taken_at(frame: int) -> np.ndarray:
+        masks = [cv2.resize(other.masks[frame], stretch.size_px) >= INSIDE for other in others]
+        return np.any([np.zeros(stretch.grey.shape[1:], bool), *masks], 0)
+
+    weight = _within(shot, weight)
     tracks = []
     if memory is not None:
         pose = None if stretch.cuts[shot.start] else memory.pose
         track = follow(stretch, shot, memory.shape, shot.start, pose)
-        if cue is None or _agrees(track, cue, weight):
+        if cue is None or weight @ _near(track, cue) >= 0.5 * weight.sum():
             tracks.append(track)
-    while cue is not None and len(tracks) < _MOST_SHAPES and (doubt := _longest_doubt(stretch, shot, tracks, weight)):
-        wanted = np.zeros_like(weight)
-        wanted[doubt] = weight[doubt]
-        frame, shape = shape_from(stretch, shot, cue, wanted, taken)
-        tracks.append(follow(stretch, doubt, shape, frame, Pose(1, 0)))
+    while (
+        cue is not None
+        and len(tracks) < _MOST_SHAPES
+        and (doubt := _longest_doubt(stretch, shot, tracks, cue, weight))
+    ):
+        frame, shape = shape_from(stretch, shot, cue, _within(doubt, weight), taken_at)
+        tracks.append(follow(stretch, doubt, shape, frame, AT_REST))
     return tracks
 
 
-def _agrees(track: Track, cue: Cue, weight: np.ndarray) -> bool:
-    """Whether the sound mostly comes from the tracked object."""
-    near = abs(track.centres - cue.path @ [1, 1j]) < 1.5 * track.shape.radius_px + cue.radius_px
-    return bool(weight @ near >= 0.5 * weight.sum())
+def _within(frames: range, weight: np.ndarray) -> np.ndarray:
+    return np.pad(weight[frames], (frames.start, len(weight) - frames.stop))
 
 
-def _longest_doubt(stretch: Stretch, shot: range, tracks: list[Track], weight: np.ndarray) -> range | None:
+def _near(track: Track, cue: Cue) -> np.ndarray:
+    """(T,) bool: the sounding part is on the tracked object, or at its edge."""
+    radius_px = abs(track.poses[:, 0]) * track.shape.radius_px
+    return abs(track.centres - cue.path @ [1, 1j]) < radius_px + cue.radius_px
+
+
+def _holds(stretch: Stretch, track: Track, cue: Cue, weight: np.ndarray) -> np.ndarray:
+    """(T,) bool. A middling match may be a backdrop that the source has left, so the cue must agree."""
+    astray, heard = (_smoothed(part, 0.7 * stretch.rate_hz) for part in (weight * ~_near(track, cue), weight))
+    return track.match >= np.where(astray > 0.75 * heard, UNCHANGED, HELD)
+
+
+def _longest_doubt(
+    stretch: Stretch, shot: range, tracks: list[Track], cue: Cue, weight: np.ndarray
+) -> range | None:
     """The longest run of frames in which the source sounds and no track holds it, if that is too long."""
     if not tracks:
         return shot if weight.any() else None
-    held = shot.start + np.flatnonzero(np.max([track.match[shot] for track in tracks], 0) >= HELD)
-    runs = [run for run in map(range, [shot.start, *held + 1], [*held, shot.stop]) if weight[run.start : run.stop].any()]
+    held = shot.start + np.flatnonzero(
+        np.any([_holds(stretch, track, cue, weight)[shot] for track in tracks], 0)
+    )
+    runs = [
+        run
+        for run in map(range, [shot.start, *held + 1], [*held, shot.stop])
+        if weight[run.start : run.stop].any()
+    ]
     longest = max(runs, key=len, default=range(0))
     return longest if len(longest) > _LONGEST_DOUBT_S * stretch.rate_hz else None
 

@@ -6,7 +6,8 @@ by multiplying it, then shifts it.
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
 
 import cv2
 import numpy as np
@@ -17,12 +18,14 @@ from engine.features.stretch import FLOW_STEP_PX, Stretch
 _CHANNEL_WEIGHTS = (0.5, 1.5, 1.5)
 _WEIGHTED = np.diag(_CHANNEL_WEIGHTS).astype(np.float32)
 
+Points = TypeVar("Points", complex, np.ndarray)
+
 
 class Pose(NamedTuple):
     turn: complex
     shift: complex
 
-    def __call__(self, points: np.ndarray) -> np.ndarray:
+    def __call__(self, points: Points) -> Points:
         return self.turn * points + self.shift
 
     def after(self, first: Pose) -> Pose:
@@ -49,8 +52,9 @@ def shrunk(factor: float) -> Pose:
     return Pose(factor, (factor - 1) / 2 * (1 + 1j))
 
 
+@lru_cache(maxsize=16)
 def grid(height: int, width: int) -> np.ndarray:
-    """(height, width) complex64: each pixel's own place."""
+    """(height, width) complex64: each pixel's own place. Callers share it, and must not change it."""
     return (np.arange(width) + 1j * np.arange(height)[:, None]).astype(np.complex64)
 
 
@@ -95,12 +99,27 @@ def middle(moves: np.ndarray) -> np.ndarray:
 
 def in_picture(stretch: Stretch, points: np.ndarray) -> np.ndarray:
     height, width = stretch.grey.shape[1:]
-    return (abs(points.real - (width - 1) / 2) <= width / 2) & (abs(points.imag - (height - 1) / 2) <= height / 2)
+    return (abs(points.real - (width - 1) / 2) <= width / 2) & (
+        abs(points.imag - (height - 1) / 2) <= height / 2
+    )
+
+
+def bell(deviations: np.ndarray) -> np.ndarray:
+    """A Gaussian with a peak of 1 that never quite reaches 0."""
+    return np.exp(-0.5 * np.minimum(deviations, 9) ** 2)
 
 
 def distance_to(mask: np.ndarray) -> np.ndarray:
     """Each pixel's distance from the nearest that is set; very far if none is."""
     return np.minimum(cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3), 1e4)
+
+
+def pieces_with(mask: np.ndarray, marks: np.ndarray) -> np.ndarray:
+    """The connected pieces of a bool mask that hold a marked pixel."""
+    count, pieces = cv2.connectedComponents(mask.view(np.uint8))
+    marked = np.zeros(count, bool)
+    marked[pieces[marks & mask]] = True
+    return marked[pieces]
 
 
 def shots(stretch: Stretch) -> list[range]:

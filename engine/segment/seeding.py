@@ -1,6 +1,12 @@
-"""From a cue to a shape. Evidence marks the part that moves; these rules say what it is a part of."""
+"""From a cue to a shape. Evidence marks the part that moves; these rules say what it is a part of.
+
+A mouth is part of a head. A round thing that travels on its own, such as a ball, is the whole object.
+Anything else, such as a hand or a stick, belongs with what it keeps moving over.
+"""
 
 from __future__ import annotations
+
+from collections.abc import Callable
 
 import cv2
 import numpy as np
@@ -8,137 +14,113 @@ import numpy as np
 from engine.features.stretch import FLOW_STEP_PX, Stretch
 from engine.segment.cue import Cue
 from engine.segment.following import HELD, follow
-from engine.segment.sampling import Pose, around, colours, grid, middle, resampled, shrunk
+from engine.segment.sampling import AT_REST, around, bell, distance_to, grid, middle, pieces_with, shrunk
 from engine.segment.shape import Shape
 from engine.segment.solver import Seeds, solve
+from engine.segment.surroundings import Surroundings
 
-Q = dict(nth=2, nov=0.35, ft=0.5, fw=0.56, fh=0.78, fy=0.1, zt=0.12, zr=2.5, thr=0.2, pt=0.15, win=60, grow=0.8, faint=0.15, ring=0.1, blur=4, core=0.8, spread=50)
-DEBUG = {}
+# A head in sides of the face finder's square: half its width, half its height, and how far up its centre is.
+_HEAD_HALF_WIDTH, _HEAD_HALF_HEIGHT, _HEAD_RISE = 0.52, 0.68, 0.08
+_USUAL_REACH_PX = 35  # how far from the part its object is looked for, where the part jolts by a pixel
+_SAMPLED_FRAMES = 32
 
 
-def shape_from(stretch: Stretch, shot: range, cue: Cue, weight: np.ndarray, taken: np.ndarray) -> tuple[int, Shape]:
+def shape_from(
+    stretch: Stretch, shot: range, cue: Cue, weight: np.ndarray, taken_at: Callable[[int], np.ndarray]
+) -> tuple[int, Shape]:
     """The frame on which a source shows best among those with `weight`, and its shape there.
 
-    `taken` is (T, N) complex: the sounding parts of other sources, which this one must leave out.
+    `taken_at` gives a frame's (H, W) bool mask of other sources, which this one leaves out.
     """
-    if cue.face_box is not None and (known := weight * np.isfinite(cue.face_box).all(1)).any():
-        frame = int(known.argmax())
-        DEBUG['way'] = 'face'
-        return frame, _head(stretch, shot, frame, cue.face_box[frame], _discs(stretch, taken[frame]))
     path = np.nan_to_num(cue.path) @ [1, 1j]
-    flow = _own_flow(stretch, path)
-    rows, columns = _cells(stretch, path)
-    speed = abs(flow[np.arange(len(flow)), rows, columns])
-    frame = int((weight * (np.minimum(speed, np.quantile(speed[weight > 0], 0.9)) + 0.01)).argmax())
-    outside = _discs(stretch, taken[frame])
-    DEBUG['way'] = 'free'
-    drift = np.cumsum(stretch.flow[:, 0, 0] @ [1, 1j] - flow[:, 0, 0])
-    drift -= drift[frame]
-    strange = _strangeness(stretch, shot, frame, drift)
-    if not Q.get('skip') and (body := _free_body(stretch, shot, frame, path[frame], strange, outside)):
-        return frame, body
-    DEBUG['way'] = 'zone'
-    return frame, _worked_object(stretch, shot, frame, path, weight, flow, drift, strange, outside)
+    surroundings = Surroundings(stretch, shot, path)
+    clear = weight * surroundings.clear_view(path)
+    if cue.face_box is not None and (known := clear * np.isfinite(cue.face_box).all(1)).any():
+        frame = int(known.argmax())
+        return frame, _head(stretch, shot, frame, cue.face_box[frame], taken_at(frame))
+    frame = int((clear * surroundings.on_the_part(path, weight > 0)).argmax())
+    strange, taken = surroundings.strangeness(frame), taken_at(frame)
+    body = _free_body(stretch, shot, frame, _blob(strange * ~taken, path[frame], 0.35), taken)
+    return frame, body or _worked_object(surroundings, frame, path, weight, strange, taken)
 
 
-def _head(stretch: Stretch, shot: range, frame: int, box: np.ndarray, outside: np.ndarray) -> Shape:
-    x0, y0, x1, y1 = box
-    side = np.sqrt((x1 - x0) * (y1 - y0))
-    places = grid(*outside.shape) - complex((x0 + x1) / 2, (y0 + y1) / 2 - Q['fy'] * side)
-    distance = np.hypot(places.real / (Q['fw'] * side), places.imag / (Q['fh'] * side)).astype(np.float32)
-    inside = distance <= max(0.65, distance.min())
-    seeds = Seeds(frame, inside, (outside | (distance > 1.35)) & ~inside, (3 - 2.5 * distance).clip(0, 1), Q['ft'], 1.4)
-    DEBUG['seeds'] = seeds
-    return Shape.of(stretch, frame, solve(stretch, shot, seeds)[0])
+def _head(stretch: Stretch, shot: range, frame: int, box: np.ndarray, taken: np.ndarray) -> Shape:
+    x0, y0, x1, y1 = box.tolist()
+    side = max(np.sqrt(abs((x1 - x0) * (y1 - y0))), 4)
+    places = (grid(*taken.shape) - complex((x0 + x1) / 2, (y0 + y1) / 2 - _HEAD_RISE * side)) / np.float32(
+        side
+    )
+    distance = np.hypot(places.real / _HEAD_HALF_WIDTH, places.imag / _HEAD_HALF_HEIGHT)
+    inside, expected = distance <= max(0.65, distance.min()), (3 - 2.5 * distance).clip(0, 1)
+    seeds = Seeds(frame, inside, (taken | (distance > 1.35)) & ~inside, expected, trust=3, reach=1.4)
+    return Shape.of(stretch, frame, solve(stretch, shot, seeds))
 
 
-def _free_body(stretch: Stretch, shot: range, frame: int, point: complex, strange: np.ndarray, outside: np.ndarray) -> Shape | None:
-    """The thing that moves at a point, if it is a whole thing that travels on its own, such as a ball."""
-    moving = _blob(strange, point, Q['nov'])
-    DEBUG['strange'] = strange
-    depth = cv2.distanceTransform(moving.view(np.uint8), cv2.DIST_L2, 3)
+def _free_body(
+    stretch: Stretch, shot: range, frame: int, moving: np.ndarray, taken: np.ndarray
+) -> Shape | None:
+    depth = distance_to(~moving)
     inside = depth >= 0.75 * depth.max()
-    seeds = Seeds(frame, inside, outside & ~inside, moving.astype(np.float32), Q['pt'], 2.0)
-    mask, faintness = solve(stretch, shot, seeds)
-    DEBUG['seeds'] = seeds
+    seeds = Seeds(frame, inside, taken & ~inside, moving.astype(np.float32), trust=1, reach=2)
+    mask = solve(stretch, shot, seeds)
     _, enclosing_px = cv2.minEnclosingCircle(cv2.findNonZero(mask.view(np.uint8)))
-    roundness = mask.sum() / (np.pi * enclosing_px**2)
-    DEBUG['free'] = f"faint {faintness:.2f} round {roundness:.2f} iou {(mask & moving).sum() / (mask | moving).sum():.2f}"
-    if faintness > Q['faint'] or roundness < 0.55:
+    if mask.sum() < 0.7 * np.pi * enclosing_px**2:
         return None
     shape, frames = Shape.of(stretch, frame, mask), around(frame, 0.6 * stretch.rate_hz, shot)
-    track = follow(stretch, frames, shape, frame, Pose(1, 0))
-    held = track.match[frames] >= HELD
+    track = follow(stretch, frames, shape, frame, AT_REST)
+    held = track.match[frames] > HELD
     centres = track.centres[frames][held]
-    travel = abs(centres - centres[:, None]).max(initial=0) / shape.radius_px
-    DEBUG['free'] += f" held {held.mean():.2f} travel {travel:.2f} r {shape.radius_px:.0f}"
-    return shape if held.mean() > 0.7 and travel > 0.7 else None
+    travel_px = abs(centres - centres[:, None]).max(initial=0)
+    return shape if held.mean() > 0.7 and travel_px > 0.8 * shape.radius_px else None
 
 
 def _worked_object(
-    stretch: Stretch, shot: range, frame: int, path: np.ndarray, weight: np.ndarray, flow: np.ndarray, drift: np.ndarray, strange: np.ndarray, outside: np.ndarray
+    surroundings: Surroundings,
+    frame: int,
+    path: np.ndarray,
+    weight: np.ndarray,
+    strange: np.ndarray,
+    taken: np.ndarray,
 ) -> Shape:
-    """What lies under and around the place where the part keeps moving, such as a drum under a hand."""
-    height, width = outside.shape
-    frames = around(frame, 4 * stretch.rate_hz, shot)
-    share = np.cumsum(weight[frames] + 0.2 * weight[frames].mean())
-    picks = frames.start + np.searchsorted(share, (np.arange(40) + 0.5) / 40 * share[-1])
-    size_px, cells = (width // FLOW_STEP_PX, height // FLOW_STEP_PX), shrunk(FLOW_STEP_PX)
-    busy = np.zeros(size_px[::-1], np.float32)
-    for t in np.maximum(picks, min(shot.start + 1, shot.stop - 1)).tolist():
-        before = resampled(stretch.grey[t - 1], Pose(1, drift[t - 1] - drift[t]), (width, height))
-        change = cv2.resize(cv2.absdiff(stretch.grey[t], before), size_px, interpolation=cv2.INTER_AREA)
-        busy += resampled(np.sqrt(change * abs(flow[t])), Pose(1, drift[t] / FLOW_STEP_PX), size_px, extend=False)
-    point = complex(middle((path - drift)[picks]))
-    busy = cv2.resize(cv2.GaussianBlur(busy, (0, 0), Q['blur'] / 4), (width, height))
-    busy = (busy - np.quantile(busy[::4, ::4], 0.3)).clip(1e-6)
-    busy *= np.exp(-0.5 * (abs(grid(height, width) - point) / Q['spread']) ** 2)
-    zone = _blob(busy, point, Q['thr'])
-    restless = (busy / busy[zone].max()).clip(0, 1)
-    inside = _blob(busy * strange, point, Q['core'])
-    beyond = cv2.distanceTransform((~zone).view(np.uint8), cv2.DIST_L2, 3)
-    expected = np.exp(-beyond / np.float32(Q['grow'] * np.sqrt(zone.sum() / np.pi)))
-    seeds = Seeds(frame, inside, outside & ~inside, expected, Q['zt'], Q['zr'])
-    DEBUG['seeds'] = seeds
-    DEBUG['mask'] = solve(stretch, shot, seeds)[0]
-    return Shape.of(stretch, frame, DEBUG['mask'], restless)
+    stretch, shot = surroundings.stretch, surroundings.shot
+    near = around(frame, 4 * stretch.rate_hz, shot)
+    running = np.cumsum(weight[near] + 0.2 * weight[near].mean())
+    frames = near.start + np.searchsorted(
+        running, (np.arange(_SAMPLED_FRAMES) + 0.5) / _SAMPLED_FRAMES * running[-1]
+    )
+    drift = surroundings.drift[frames] - surroundings.drift[frame]
+    point = complex(middle(path[frames] - drift))
+    # What is larger in the picture also moves by more pixels.
+    reach_px = _USUAL_REACH_PX * np.clip(surroundings.jolts(frames, point + drift) ** 0.4, 0.6, 1.7)
+    maps = _busy_area(surroundings.change(frames, frame), point, reach_px)
+    busy, expected = (cv2.resize(image, stretch.size_px) for image in maps)
+    inside = _blob(busy * strange * expected * ~taken, point, 0.8)
+    # Of the busy area, what is there just now counts for more than the backdrop that shows between visits.
+    present = (2 * strange / (strange[inside].mean() + 1e-6)).clip(0, 1)
+    expected = (expected * (0.5 + 1.6 * present)).clip(0, 1)
+    seeds = Seeds(frame, inside, taken & ~inside, expected, trust=2, reach=1.9)
+    return Shape.of(stretch, frame, solve(stretch, shot, seeds), restless=busy)
 
 
-def _strangeness(stretch: Stretch, shot: range, frame: int, drift: np.ndarray) -> np.ndarray:
-    halves, (width, height) = shrunk(2), stretch.size_px
-    size_px, frames = (width // 2, height // 2), around(frame, 1.2 * stretch.rate_hz, shot)
-    now = colours(stretch, frame, halves, size_px)
-    others = [colours(stretch, t, halves.moved(drift[t]), size_px) for t in np.linspace(frames[0], frames[-1], 10).astype(int)]
-    # The backdrop looks as it does now at several other times, even if it is often covered.
-    strange = np.sort([np.square(other - now) @ np.ones(3, np.float32) for other in others], 0)[Q['nth']]
-    return cv2.resize(cv2.GaussianBlur(np.sqrt(strange), (0, 0), 1.5), (width, height))
-
-
-def _own_flow(stretch: Stretch, path: np.ndarray) -> np.ndarray:
-    """(T, H/4, W/4) complex: the flow, less that of the wide surroundings of a path."""
-    flow = np.ascontiguousarray(stretch.flow).view(np.complex64)[..., 0]
-    offsets = ((grid(9, 9) - (4 + 4j)) * Q['win'] / 4).ravel()
-    rows, columns = _cells(stretch, path[:, None] + offsets)
-    return flow - middle(flow[np.arange(len(flow))[:, None], rows, columns])[:, None, None]
-
-
-def _cells(stretch: Stretch, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The rows and columns of the flow that are nearest to points."""
-    height, width = stretch.flow.shape[1:3]
-    cells = points / FLOW_STEP_PX
-    return cells.imag.astype(int).clip(0, height - 1), cells.real.astype(int).clip(0, width - 1)
+def _busy_area(change: np.ndarray, point: complex, reach_px: float) -> tuple[np.ndarray, np.ndarray]:
+    """Two maps from 0 to 1: the change against that at a point, and the ellipse that the change fills."""
+    places = shrunk(FLOW_STEP_PX)(grid(*change.shape))
+    away = abs(places - point)
+    calm, top = np.median(change[away <= away.min() + 2 * reach_px]), (change * bell(away / 12)).max()
+    busy, centre = ((change - calm) / max(top - calm, 1e-3)).clip(0, 1), point
+    for _ in range(2):
+        votes = (busy**1.5 + 1e-6) * bell(abs(places - centre) / reach_px)
+        votes /= votes.sum()
+        centre = complex((votes * places).sum())
+    offsets = (places - centre).astype(np.complex64).view(np.float32).reshape(-1, 2)
+    spread = offsets.T @ (offsets * votes.reshape(-1, 1)) + 7**2 * np.eye(2)
+    deviations = np.sqrt((offsets @ np.linalg.inv(spread) * offsets).sum(1)).reshape(busy.shape)
+    return busy, ((1 + busy) / (1 + (deviations / 1.9) ** 3)).clip(0, 1).astype(np.float32)
 
 
 def _blob(level: np.ndarray, point: complex, share: float) -> np.ndarray:
     """The connected pixels that pass a share of the peak near a point."""
-    nearness = np.exp(-0.5 * np.minimum(abs(grid(*level.shape) - point) / 10, 9) ** 2)
-    peak = np.unravel_index(((level + 1e-6) * nearness).argmax(), level.shape)
-    _, pieces = cv2.connectedComponents((level >= share * level[peak]).view(np.uint8))
-    return pieces == pieces[peak]
-
-
-def _discs(stretch: Stretch, points: np.ndarray) -> np.ndarray:
-    discs = np.zeros(stretch.grey.shape[1:], np.uint8)
-    for point in points[np.isfinite(points)]:
-        cv2.circle(discs, (round(point.real), round(point.imag)), 6, 1, cv2.FILLED)
-    return discs.view(bool)
+    nearby = (level + 1e-6) * bell(abs(grid(*level.shape) - point) / 10)
+    peak = np.zeros(level.shape, bool)
+    peak.flat[nearby.argmax()] = True
+    return pieces_with(peak | (level > share * level[peak]), peak)

@@ -46,7 +46,7 @@ class Shape:
 
     @classmethod
     def of(cls, stretch: Stretch, frame: int, mask: np.ndarray, restless: np.ndarray | None = None) -> Shape:
-        """From an (H, W) bool mask that is not empty. `restless` (0 to 1) marks parts that move on their own."""
+        """From an (H, W) bool mask with some pixels. `restless`, 0 to 1, marks parts that move alone."""
         x, y, w, h = cv2.boundingRect(mask.view(np.uint8))
         scale = max(0.75, np.sqrt(w * h / _PATCH_PIXELS))
         size_px = (int(w / scale) + 3, int(h / scale) + 3)
@@ -58,7 +58,9 @@ class Shape:
         weights = resampled(cv2.blur(steady, (side, side)), from_patch, size_px, extend=False) + 1e-6
         weights /= weights.sum()
         radius_px = float(np.sqrt(mask.sum() / np.pi))
-        shifted = (colours(stretch, frame, from_patch.moved(radius_px * way), size_px) for way in (1, 1j, -1, -1j))
+        shifted = (
+            colours(stretch, frame, from_patch.moved(radius_px * way), size_px) for way in (1, 1j, -1, -1j)
+        )
         contrast = np.mean([(((other - patch) ** 2).sum(-1) * weights).sum() for other in shifted]) + 20
         picks = np.searchsorted(np.cumsum(weights), (np.arange(_RIDERS) + 0.5) / _RIDERS)
         hull = cv2.convexHull(cv2.findNonZero(mask.view(np.uint8))).reshape(-1, 2) @ [1, 1j]
@@ -94,11 +96,17 @@ class Shape:
             if not in_picture(stretch, pose(self.hull)).all():
                 seen = in_picture(stretch, to_frame(grid(*self.weights.shape)))
                 error *= (seen / np.sqrt(max((seen * self.weights).sum(), 0.1)))[..., None]
-            match = 1 - float(self.weights.ravel() @ np.square(error).reshape(-1, 3) @ np.ones(3, np.float32)) / self.contrast
+            match = (
+                1
+                - float(self.weights.ravel() @ np.square(error).reshape(-1, 3) @ np.ones(3, np.float32))
+                / self.contrast
+            )
             if match < best[1]:
                 break
             limit = self.contrast**0.5 / 2
-            across, down, grow, turn = (self.descent @ np.minimum(np.maximum(error.ravel(), -limit), limit)).tolist()
+            across, down, grow, turn = (
+                self.descent @ np.minimum(np.maximum(error.ravel(), -limit), limit)
+            ).tolist()
             change = 1 + complex(grow, turn) / abs(centre)
             best = pose, match
             pose = to_frame.after(Pose(change, complex(across, down) + centre * (1 - change)).inverse)
@@ -108,25 +116,31 @@ class Shape:
         return best
 
     def matches(self, stretch: Stretch, frame: int, turn: complex) -> tuple[np.ndarray, np.ndarray]:
-        """A coarse search of a whole frame at one scale and turn: (N,) shifts, and the match at each."""
+        """A coarse search of a whole frame at one scale and turn: a grid of shifts, and the match at each."""
         height, width = stretch.grey.shape[1:]
         step = max(2.0, abs(turn) * self.radius_px / 4)
         half = max(1, int(abs(turn * self.from_patch.turn) * max(self.weights.shape) / step / 2))
-        to_patch = self.from_patch.inverse.after(Pose(step / turn, self.centre - step / turn * half * (1 + 1j)))
+        to_patch = self.from_patch.inverse.after(
+            Pose(step / turn, self.centre - step / turn * half * (1 + 1j))
+        )
         side = (2 * half + 1,) * 2
         weights = resampled(self.weights, to_patch, side, extend=False) + np.float32(1e-9)
         weights /= weights.sum()
         patch = resampled(cv2.blur(self.patch, (3, 3)), to_patch, side)
-        picture = colours(stretch, frame, shrunk(step), (max(1, int(width / step)), max(1, int(height / step))))
+        picture = colours(
+            stretch, frame, shrunk(step), (max(1, int(width / step)), max(1, int(height / step)))
+        )
         error = cv2.filter2D(np.square(picture) @ np.ones(3, np.float32), -1, weights)
         for seen, wanted in zip(cv2.split(picture), cv2.split(patch), strict=True):
             error += (weights * wanted**2).sum() - 2 * cv2.filter2D(seen, -1, weights * wanted)
-        return shrunk(step)(grid(*error.shape)).ravel() - turn * self.centre, 1 - error.ravel() / self.contrast
+        return shrunk(step)(grid(*error.shape)) - turn * self.centre, 1 - error / self.contrast
 
     def drawn(self, pose: Pose) -> np.ndarray:
         """The soft mask at a pose."""
         to_work = shrunk(MASK_STEP_PX)
-        return resampled(self.soft, to_work.inverse.after(pose.inverse.after(to_work)), self.soft.shape[::-1], extend=False)
+        return resampled(
+            self.soft, to_work.inverse.after(pose.inverse.after(to_work)), self.soft.shape[::-1], extend=False
+        )
 
 
 def _soft(mask: np.ndarray, radius_px: float) -> np.ndarray:
@@ -145,4 +159,6 @@ def _descent(patch: np.ndarray, weights: np.ndarray, places: np.ndarray) -> np.n
     slopes = np.stack([across, down, across * x + down * y, down * x - across * y]).reshape(4, -1)
     weighted = slopes * np.repeat(weights.ravel(), 3)
     curvature = weighted @ slopes.T
-    return np.linalg.solve(curvature + _STIFFNESS * (curvature[:2, :2].trace() + 1), weighted).astype(np.float32)
+    return np.linalg.solve(curvature + _STIFFNESS * (curvature[:2, :2].trace() + 1), weighted).astype(
+        np.float32
+    )

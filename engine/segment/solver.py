@@ -13,10 +13,15 @@ import cv2
 import numpy as np
 
 from engine.features.stretch import Stretch
-from engine.segment.sampling import Pose, colours, grid, resampled
+from engine.segment.sampling import Pose, colours, distance_to, grid, pieces_with, resampled, shrunk
+from engine.segment.superpixels import CELL_PX, Superpixels
 
-P = dict(nl=0.3, nc=1.0, cells=330, sc=9.0, sm=1.0, floor=0.05, ps=8, gaps=(-0.8,-0.35,0.35,0.8), leak=0.03, sp=1.0, mw=2.0)
-_CELL_PX = 6
+_CELL_COUNT = 330
+_COLOUR_STEP = 9.0  # a difference of colour that starts to look like an edge
+_MOTION_GAPS_S = (-0.8, -0.35, 0.35, 0.8)
+_JOINED_BY_MOTION = 0.1  # what is left of a link between unlike colours that move as one
+_CLEAR_EDGE = 0.07
+_FAR_TIES = 0.6
 _UNSEEN_EDGE = 0.3  # how strongly an object seems to go on past the edge of the crop
 
 
@@ -40,60 +45,90 @@ class Seeds:
     reach: float
 
 
-def solve(stretch: Stretch, shot: range, seeds: Seeds) -> tuple[np.ndarray, float]:
-    """The object's (H, W) bool mask, and how faint its edge is, from 0 to 1."""
-    height, width = seeds.inside.shape
+def solve(stretch: Stretch, shot: range, seeds: Seeds) -> np.ndarray:
+    """The object's (H, W) bool mask, which holds every `inside` pixel and no `outside` one."""
+    mask, faintness, cut_off = _solve_in_crop(stretch, shot, seeds)
+    if cut_off and faintness < _CLEAR_EDGE:
+        # It is plainly one thing, and larger than was thought.
+        depth, radius_px = distance_to(~mask), np.float32(np.sqrt(mask.sum() / np.pi))
+        inside, expected = (
+            seeds.inside | (depth > 0.3 * depth.max()),
+            np.exp(-2 * distance_to(mask) / radius_px),
+        )
+        mask, _, _ = _solve_in_crop(
+            stretch, shot, Seeds(seeds.frame, inside, seeds.outside, expected, 1, 1.6)
+        )
+    return mask
+
+
+def _solve_in_crop(stretch: Stretch, shot: range, seeds: Seeds) -> tuple[np.ndarray, float, bool]:
+    """The mask, how faint its edge is from 0 to 1, and whether it runs into the side of the crop."""
     to_frame, size_px = _crop(seeds)
     pixels = colours(stretch, seeds.frame, to_frame, size_px)
-    labels = _superpixels(pixels)
-    areas = np.bincount(labels.ravel()).astype(np.float32)
+    cells = Superpixels.of(pixels)
+    known = cv2.merge([layer.astype(np.float32) for layer in (seeds.inside, seeds.outside, seeds.expected)])
+    inside, outside, expected = cells.means(resampled(known, to_frame, size_px)).T
+    is_out = (outside > 0.25) & (outside >= inside)
+    is_in = (inside >= min(0.25, inside.max())) & (inside > 0) & ~is_out
 
-    def means(image: np.ndarray) -> np.ndarray:
-        planes = image.reshape(labels.size, -1).T
-        return (np.stack([np.bincount(labels.ravel(), plane) for plane in planes], 1) / areas[:, None]).astype(np.float32)
-
-    places = means(grid(*labels.shape).view(np.float32))
-    known = np.dstack([seeds.inside, seeds.outside, seeds.expected]).astype(np.float32)
-    inside, outside, expected = means(resampled(known, to_frame, size_px)).T
-    shares = areas / _CELL_PX**2
-    near = np.exp(-_squared_distances(places / (P['sp'] * _CELL_PX)) / 2) * shares * shares[:, None]
-    np.fill_diagonal(near, 0)
-    moves = means(_motions(stretch, shot, seeds.frame, to_frame, size_px))
-    # Each time has one vote, because the flow to any of them may be wrong.
-    motion = np.mean([1 / (1 + _squared_distances(move) / P['sm'] ** 2) for move in np.hsplit(moves, len(P['gaps']))], 0)
-    apart = _squared_distances(means(pixels)) / P['sc'] ** 2
-    links = near * motion ** P['mw'] * (P['floor'] + (1 - P['floor']) / (1 + apart) ** 1.5)
-
-    is_in, is_out = (inside > 0.25) & (inside > outside), (outside > 0.25) & (outside >= inside)
-    is_in[inside.argmax()] |= inside.max() > 0
-    rim = np.ones(labels.shape, bool)
-    rim[1:-1, 1:-1] = False
-    pull = P['leak'] * shares * (1 + seeds.trust) + 100 * (is_in | is_out)
-    target = np.where(is_in, 1, np.where(is_out, 0, expected))
-    # Things of one colour tend to share a side, even when something lies between them.
-    alike = np.exp(-apart * P['nc']) * shares * shares[:, None]
-    ties = links + P['nl'] * alike / np.sqrt(alike.sum(1) * alike.sum(1)[:, None])
-    rank = np.linalg.solve(np.diag(ties.sum(1) + pull) - ties, pull * target)
-    order = np.argsort(-rank)
-
-    # Each prefix of the order is a candidate; running sums give all of their edges at once.
-    missing = (near.sum(1) / shares).max() * shares - near.sum(1)
-    missing *= means(rim)[:, 0] > 0
-    edge, length = (
-        np.cumsum(weights.sum(1)[order] + beyond[order] - 2 * np.tril(weights[np.ix_(order, order)]).sum(1))
-        for weights, beyond in ((links, _UNSEEN_EDGE * missing), (near, missing))
+    pairs = cells.sizes * cells.sizes[:, None]
+    near = np.exp(
+        -np.minimum(_squared_distances(cells.means(grid(*size_px[::-1]).view(np.float32)) / CELL_PX) / 2, 20)
     )
-    faintness = edge / (length + 1e-6)
-    overlap, area = np.cumsum((expected * areas)[order]), np.cumsum(areas[order])
-    agreement = overlap / (area + expected @ areas - overlap)
-    cost = faintness - seeds.trust * np.log(agreement + 1e-6) + 1e3 * (np.cumsum(is_out[order]) > 0)
-    cost[: max(is_in.sum() - 1, 0)] = np.inf
-    count = int(cost.argmin()) + 1
-    chosen = np.zeros(len(areas), np.float32)
-    chosen[order[:count]] = 1
-    smooth = cv2.GaussianBlur(chosen[labels], (0, 0), 1.5)
-    mask = resampled(smooth, to_frame.inverse, (width, height), extend=False) > 0.5
-    return _whole(mask | seeds.inside, seeds) & ~seeds.outside, float(faintness[count - 1])
+    near *= pairs
+    np.fill_diagonal(near, 0)
+    unlike = _squared_distances(cells.means(pixels) / _COLOUR_STEP)
+    # Each time has one vote, because the flow to any of them may be wrong.
+    flows = _flows(stretch, shot, seeds.frame, to_frame, size_px)
+    together = np.mean([1 / (1 + _squared_distances(cells.means(flow))) for flow in flows], 0)
+    links = (
+        near
+        * together**2
+        * (_JOINED_BY_MOTION + (1 - _JOINED_BY_MOTION) / ((1 + unlike) * np.sqrt(1 + unlike)))
+    )
+    # Things of one colour tend to share a side, even when something lies between them.
+    alike = np.exp(-np.minimum(unlike, 20)) * pairs
+    ties = links + _FAR_TIES * alike / np.sqrt(alike.sum(1) * alike.sum(1)[:, None])
+
+    pull = 0.03 * (1 + seeds.trust / 5) * cells.sizes + 100 * (is_in | is_out)
+    target = np.where(is_in, 1, np.where(is_out, 0, expected))
+    order = np.argsort(-np.linalg.solve(np.diag(ties.sum(1) + pull) - ties, pull * target))
+    faintness = _faintness(cells, links, near, order)
+    cost = np.log(faintness + 0.02) - seeds.trust * np.log(_agreement(cells, expected, order))
+    cost += 1e3 * (np.cumsum(is_out[order]) > 0) + 1e3 * (np.cumsum(is_in[order]) < is_in.sum())
+    # Among runs that are about as good, the middle one changes least with noise.
+    odds = np.cumsum(np.exp((cost.min() - cost) / 0.03))
+    last, chosen = np.searchsorted(odds, odds[-1] / 2), np.zeros(len(order), np.float32)
+    chosen[order[: last + 1]] = 1
+
+    smooth = cv2.GaussianBlur(chosen[cells.labels], (0, 0), 2)
+    mask = resampled(smooth, to_frame.inverse, stretch.size_px, extend=False) > 0.5
+    mask = _filled(pieces_with(mask | seeds.inside, seeds.inside)) & ~seeds.outside
+    beyond = resampled(np.ones_like(smooth), to_frame.inverse, stretch.size_px, extend=False) == 0
+    return (
+        mask,
+        float(faintness[last]),
+        bool((cv2.dilate(mask.view(np.uint8), None, iterations=3) & beyond).any()),
+    )
+
+
+def _faintness(cells: Superpixels, links: np.ndarray, near: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """For each run from the start of `order`, the mean strength of the links that its edge cuts."""
+    past_crop = ((near.sum(1) / cells.sizes).max() * cells.sizes - near.sum(1)) * cells.on_rim
+    places = np.argsort(order)
+    # A cell that joins a run cuts its links to later cells, and mends those to earlier ones.
+    cuts = np.sign(places - places[:, None]).astype(np.float32)
+    edge, length = (
+        np.cumsum(((weights * cuts).sum(1) + beyond)[order]).clip(0)
+        for weights, beyond in ((links, _UNSEEN_EDGE * past_crop), (near, past_crop))
+    )
+    return edge / (length + 1e-6)
+
+
+def _agreement(cells: Superpixels, expected: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """For each run from the start of `order`, its soft IoU with what was expected."""
+    overlap = np.cumsum((expected * cells.sizes)[order])
+    return overlap / (np.cumsum(cells.sizes[order]) + overlap[-1] - overlap) + 1e-6
 
 
 def _crop(seeds: Seeds) -> tuple[Pose, tuple[int, int]]:
@@ -103,41 +138,26 @@ def _crop(seeds: Seeds) -> tuple[Pose, tuple[int, int]]:
     margin = max(8, (seeds.reach - 1) / 2 * np.sqrt(w * h))
     x0, y0 = max(x - margin, 0), max(y - margin, 0)
     x1, y1 = min(x + w + margin, width), min(y + h + margin, height)
-    scale = np.sqrt((x1 - x0) * (y1 - y0) / P['cells']) / _CELL_PX
-    size_px = (max(int(np.ceil((x1 - x0) / scale)), 24), max(int(np.ceil((y1 - y0) / scale)), 24))
-    return Pose(scale, complex(x0, y0) + (scale - 1) / 2 * (1 + 1j)), size_px
+    scale = float(np.sqrt((x1 - x0) * (y1 - y0) / _CELL_COUNT) / CELL_PX)
+    across, down = (max(int(side / scale) + 1, 4 * CELL_PX) for side in (x1 - x0, y1 - y0))
+    return shrunk(scale).moved(complex(x0, y0)), (across, down)
 
 
-def _superpixels(pixels: np.ndarray) -> np.ndarray:
-    """Labels from 0, by a watershed from a grid of markers."""
-    padded = cv2.copyMakeBorder(pixels, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
-    padded = cv2.convertScaleAbs(1.5 * (padded - padded.min((0, 1))))
-    markers = np.zeros(padded.shape[:2], np.int32)
-    spots = markers[_CELL_PX // 2 : -1 : _CELL_PX, _CELL_PX // 2 : -1 : _CELL_PX]
-    spots[:] = 1 + np.arange(spots.size).reshape(spots.shape)
-    labels = cv2.watershed(padded, markers)[1:-1, 1:-1].astype(np.float32)
-    while (ridges := labels <= 0).any():
-        labels = np.where(ridges, cv2.dilate(labels, None), labels)
-    return labels.astype(np.intp) - 1
+def _flows(
+    stretch: Stretch, shot: range, frame: int, to_frame: Pose, size_px: tuple[int, int]
+) -> list[np.ndarray]:
+    """Where each pixel of a crop is at a few other times.
 
-
-def _motions(stretch: Stretch, shot: range, frame: int, to_frame: Pose, size_px: tuple[int, int]) -> np.ndarray:
-    """(h, w, K) float32: where each pixel of a crop goes at a few other times, each scaled to its own spread.
-
-    The stretch's flow is too coarse to tell a thing from what is behind it, and a sway shows only over many frames.
+    The stretch's own flow is too coarse to part a thing from its backdrop, and a sway is slow to show.
     """
     finder = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
     finder.setFinestScale(0)
-    finder.setPatchSize(int(P['ps']))
-    finder.setPatchStride(4)
     finder.setGradientDescentIterations(8)
-    now = resampled(stretch.grey[frame], to_frame, size_px)
-    flows = []
-    for gap_s in P['gaps']:
-        other = min(max(frame + round(gap_s * stretch.rate_hz), shot.start), shot.stop - 1)
-        flow = finder.calc(now, resampled(stretch.grey[other], to_frame, size_px), None)
-        flows.append(flow)
-    return np.dstack(flows)
+    others = np.clip(
+        frame + np.round(np.multiply(_MOTION_GAPS_S, stretch.rate_hz)).astype(int), shot[0], shot[-1]
+    )
+    now, *then = (resampled(stretch.grey[t], to_frame, size_px) for t in (frame, *others))
+    return [finder.calc(now, other, None) for other in then]
 
 
 def _squared_distances(rows: np.ndarray) -> np.ndarray:
@@ -146,11 +166,6 @@ def _squared_distances(rows: np.ndarray) -> np.ndarray:
     return np.maximum(norms + norms[:, None] - 2 * rows @ rows.T, 0)
 
 
-def _whole(mask: np.ndarray, seeds: Seeds) -> np.ndarray:
-    """The pieces that hold a seed, with their holes filled."""
-    whole = np.zeros(mask.shape, np.uint8)
-    _, pieces = cv2.connectedComponents(mask.view(np.uint8))
-    seeded = np.zeros(pieces.max() + 1, np.uint8)
-    seeded[pieces[seeds.inside]] = 1
-    contours, _ = cv2.findContours(seeded[pieces], cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return cv2.drawContours(whole, contours, -1, 1, cv2.FILLED).view(bool)
+def _filled(mask: np.ndarray) -> np.ndarray:
+    contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return cv2.drawContours(np.zeros(mask.shape, np.uint8), contours, -1, 1, cv2.FILLED).view(bool)

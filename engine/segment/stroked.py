@@ -9,14 +9,12 @@ import cv2
 import numpy as np
 
 from engine.features.stretch import Stretch
-from engine.segment.following import HELD, Track, follow
-from engine.segment.sampling import AT_REST, distance_to, resampled
+from engine.segment.following import HELD, UNCHANGED, Track, follow
+from engine.segment.sampling import AT_REST, bell, distance_to, pieces_with, resampled
 from engine.segment.shape import Shape
 from engine.segment.solver import Seeds, solve
 from engine.strokes import Stroke, stroke_verdicts
 
-R = dict(trust=0.1, reach=1.8, new=2.6, sp=0.5, bg=0.5, keep=4, least=10)
-_UNCHANGED = 0.8  # the match from which an object looks as it did where it was outlined
 _TOUCHING_PX = 10
 
 
@@ -51,7 +49,7 @@ def stroked_tracks(stretch: Stretch, shot: range, keys: Sequence[KeyFrame]) -> l
     solved = {one.frame: one.shape for one in (*earlier, last)}
     for frame, first, stop in zip(frames.tolist(), edges, edges[1:], strict=False):
         # Where the object looks different, the shape that was drawn there fits it better.
-        if tracks[0].match[frame] < _UNCHANGED and (shape := solved[frame]):
+        if tracks[0].match[frame] < UNCHANGED and (shape := solved[frame]):
             tracks.append(follow(stretch, range(first, stop), shape, frame, AT_REST))
     return tracks
 
@@ -81,33 +79,42 @@ def _carried(stretch: Stretch, known: _Solved, frame: int) -> tuple[np.ndarray, 
     if not track.present[frame]:
         return nothing
     layers = np.dstack([known.mask, known.verdicts > 0, known.verdicts < 0]).astype(np.float32)
-    mask, inside, outside = cv2.split(resampled(layers, track.pose(frame).inverse, stretch.size_px, extend=False))
+    mask, inside, outside = cv2.split(
+        resampled(layers, track.pose(frame).inverse, stretch.size_px, extend=False)
+    )
     # A stroke is certain on another frame only if the object is.
     return mask > 0.5, ((inside > 0.5).astype(np.int8) - (outside > 0.5)) * (track.match[frame] >= HELD)
 
 
-def _repainted(stretch: Stretch, shot: range, frame: int, before: np.ndarray, verdicts: np.ndarray) -> np.ndarray:
+def _repainted(
+    stretch: Stretch, shot: range, frame: int, before: np.ndarray, verdicts: np.ndarray
+) -> np.ndarray:
     inside, outside = verdicts > 0, verdicts < 0
-    if inside.any() and distance_to(before)[inside].min() > _TOUCHING_PX:
-        before = np.zeros_like(before)  # the source is another object altogether
+    away_px = distance_to(before)
+    if inside.any() and away_px[inside].min() > _TOUCHING_PX:
+        grown = solve(stretch, shot, Seeds(frame, inside, outside, _around(inside), trust=1, reach=2.6))
+        # Unless it joins up with the old mask, the source is another object altogether.
+        before = grown | before & (away_px[grown].min() < _TOUCHING_PX / 3)
     added, removed = inside & ~before, outside & before
-    expected = before.astype(np.float32)
-    if added.any():
-        expected = np.maximum(expected, _around(added, R['sp']))
-    if removed.any():
-        expected *= 1 - _around(removed, R['bg'])
-    # What is deep inside the old mask, and nearer to it than to a stroke against it, stays.
-    depth = distance_to(~before)
-    kept = (depth > 0.5 * depth.max()) & (distance_to(removed) > R['keep'] * depth) if before.any() else before
-    if not (inside | kept).any():
-        kept = (expected > 0.8) & (depth > 0.5 * depth.max()) & ~outside
-        if not kept.any():
-            return kept
-    reach = R['reach'] if before.any() else R['new']
-    return solve(stretch, shot, Seeds(frame, inside | kept & ~outside, outside, expected, R['trust'], reach))[0]
+    if not (added.any() or removed.any()):
+        return before
+    expected = np.maximum(before, _around(added)) * (1 - _around(removed))
+    depth = distance_to(~before) * (expected > 0.9)
+    certain = (inside | (depth > 0.7 * depth.max())) & ~outside
+    if not certain.any():
+        return certain
+    mask = solve(stretch, shot, Seeds(frame, certain, outside, expected, trust=1, reach=1.8))
+    # A stroke changes only the patch that it lies on, so that mending one place never spoils another.
+    mask = (before | _patch_under(added, mask & ~before)) & ~_patch_under(removed, before & ~mask)
+    return pieces_with(mask, certain)
 
 
-def _around(stroke: np.ndarray, spread: float) -> np.ndarray:
+def _patch_under(stroke: np.ndarray, changed: np.ndarray) -> np.ndarray:
+    solid = cv2.morphologyEx(changed.view(np.uint8), cv2.MORPH_OPEN, None).view(bool)
+    return changed & (distance_to(pieces_with(solid | stroke, stroke)) < 3)
+
+
+def _around(stroke: np.ndarray) -> np.ndarray:
     """Fades from 1 with distance from a stroke, the more slowly the longer that is."""
     length_px = max(cv2.boundingRect(stroke.view(np.uint8))[2:])
-    return np.exp(-0.5 * np.minimum(distance_to(stroke) / max(spread * length_px, R['least']), 9) ** 2, dtype=np.float32)
+    return bell(distance_to(stroke) / max(length_px / 2, 5))
