@@ -72,9 +72,8 @@ def measure(footage: Footage, settings: FeatureSettings, progress: Progress, *, 
     worms = np.stack([owner[each.labels] for each, owner in zip(regions, owners, strict=True)])
     coefficients = mfccs(sound, footage.rate_hz, len(frames), coefficients=settings.mfccs)
 
-    shown = int(
-        np.argsort([each.motion_px.sum() for each in regions])[len(frames) * 9 // 10]
-    )  # lively, yet no cut
+    # A lively frame is shown, but not the liveliest, which is often a cut.
+    shown = int(np.argsort([each.motion_px.sum() for each in regions])[len(frames) * 9 // 10])
     example = {
         kind: (255 * field.colours(shown, settings.saturation)).astype(np.uint8)
         for kind, field in fields.items()

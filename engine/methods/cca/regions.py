@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
+import cv2
 import numpy as np
+from scipy.sparse import csc_array
 from skimage.segmentation import quickshift
 
 from engine.features.dense_flow import magnitude
@@ -45,7 +48,7 @@ def cut(frame: np.ndarray, fields: Mapping[str, Field], index: int, settings: Fe
     """Over-segment the RGB frame whose motion is at `index` in `fields`."""
     used = [fields[kind] for kind in motion_kinds(settings)]
     layers = [frame / np.float32(255)] if settings.colour else []
-    pixels = np.dstack([*layers, *(field.colours(index, settings.saturation) for field in used)])
+    pixels = cv2.merge([*layers, *(field.colours(index, settings.saturation) for field in used)])
     labels = quickshift(
         pixels * COLOUR_RANGE,
         ratio=settings.quickshift_ratio,
@@ -54,18 +57,23 @@ def cut(frame: np.ndarray, fields: Mapping[str, Field], index: int, settings: Fe
         convert2lab=False,
         rng=0,
     )
-    y, x = np.indices(labels.shape) * (settings.position_weight / max(labels.shape))
-    flat = labels.ravel()
-    areas_px = np.bincount(flat)
-    sums = np.column_stack(
-        [np.bincount(flat, layer.ravel()) for layer in (x, y, *np.moveaxis(pixels, -1, 0))]
-    )
+    count = labels.size
+    members = csc_array((np.ones(count, np.float32), labels.ravel(), np.arange(count + 1)))  # (R, pixels)
+    areas_px = np.bincount(labels.ravel())
+    places = _places(labels.shape) * np.float32(settings.position_weight)
+    sums = np.hstack([members @ places, members @ pixels.reshape(count, -1)])
     return Regions(
         labels.astype(np.min_scalar_type(len(areas_px))),
         (sums / areas_px[:, None]).astype(np.float32),
         areas_px,
-        np.array([np.bincount(flat, magnitude(field.flows[index]).ravel()) for field in used]),
+        np.array([members @ magnitude(field.flow_px(index)).ravel() for field in used]),
     )
+
+
+@lru_cache(maxsize=2)
+def _places(shape: tuple[int, int]) -> np.ndarray:
+    """(pixels, 2) the x and y of each pixel, as shares of the longer side."""
+    return np.ascontiguousarray(np.indices(shape, np.float32)[::-1].reshape(2, -1).T / max(shape))
 
 
 def frame_regions(clip: Clip, time_s: float, settings: FeatureSettings | None = None) -> np.ndarray:
