@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.parts import choices, layout
-from pages.parts.clip_bar import choose
+from pages.parts.clip_bar import Choice
 from pages.parts.hosting import host, workspace
 from pages.parts.markup import card_html
 from pages.parts.player import play
@@ -25,6 +25,6 @@ with areas.main:
 with areas.side:
     st.html(card_html("Shared with you", "This link is read-only. In a copy you can change anything."))
     if st.button("Carry on in my own copy", type="primary", width="stretch"):
-        choose(workspace().add_copy(project).id)
+        Choice.of_tab().make(workspace().add_copy(project).id)
         st.switch_page(f"pages/{shown.page}.py", query_params=shown.choices)
     layout.show_table([{"Setting": name, "Value": value} for name, value in shown.settings.items()])

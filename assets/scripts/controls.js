@@ -43,9 +43,10 @@ export function nudgeControls(nudge, oninput, onchange) {
     set(nudge_ms);
     onchange();
   };
-  const range = element("input", { type: "range", ...limits, value: nudge.ms, "aria-label": "Nudge the sound", onchange });
+  const range = element("input", { type: "range", ...limits, value: nudge.ms, "aria-label": "Nudge the sound" });
   const typed = element("input", { type: "number", ...limits, value: nudge.ms, "aria-label": "Nudge in milliseconds" });
   range.addEventListener("input", () => set(range.valueAsNumber));
+  range.addEventListener("change", onchange);
   typed.addEventListener("change", () => commit(typed.valueAsNumber));
   const step = (label, by_ms) => element("button", { class: "plain", onclick: () => commit(nudge.ms + by_ms) }, label);
   return [

@@ -1,12 +1,13 @@
 // Panels that all show one hidden video, so they share its clock and its sound is played once.
 // pages/parts/player.py describes the data. The app and the offline HTML file both run this script.
+import { Brush } from "./brush.js";
 import { lookControls, nudgeControls, offsetMsAt } from "./controls.js";
 import { clamp, component, element, icon, iconButton } from "./dom.js";
 import { Panel } from "./panel.js";
 import { Picture } from "./picture.js";
 import { Lane, Strip, peak } from "./timeline.js";
 
-const SETTLE_MS = 80;
+const CALM = matchMedia("(prefers-reduced-motion)");
 const STEP_KEYS = { d: -1, f: 1, ArrowLeft: -1, ArrowRight: 1 };
 
 // Kept from page to page.
@@ -16,6 +17,10 @@ let wantsSound = false;
 function clockText(seconds) {
   const hundredths = Math.round(seconds * 100);
   return `${Math.floor(hundredths / 6000)}:${((hundredths % 6000) / 100).toFixed(2).padStart(5, "0")}`;
+}
+
+function summary({ view, threshold, opacity }, nudge) {
+  return [view, threshold, opacity, nudge?.ms, nudge?.reach_ms].join();
 }
 
 class Player {
@@ -30,6 +35,7 @@ class Player {
   constructor() {
     this.heard = new Picture(() => this.#drawFrame());
     this.video = this.heard.video;
+    this.brush = new Brush((name, value) => this.report(name, value));
     this.stage = element("div", { class: "stage", onclick: () => this.#togglePlay() });
     this.scrubber = new Strip("Time", (share) => this.#seekShare(share));
     this.time = element("output", { class: "time" });
@@ -56,7 +62,7 @@ class Player {
 
   show(data) {
     const sameClip = data.clip === this.data?.clip;
-    const starts = data.autoplay && !(sameClip && this.data.autoplay) && !matchMedia("(prefers-reduced-motion)").matches;
+    const starts = data.autoplay && !(sameClip && this.data.autoplay) && !CALM.matches;
     const plays = starts || (sameClip && !this.video.paused);
     this.data = data;
     if (!sameClip) this.panels = [];
@@ -104,7 +110,6 @@ class Player {
   #showSettings() {
     const { look, nudge, names, adjustable } = this.data;
     this.look.names = names;
-    const summary = ({ view, threshold, opacity }, nudge) => [view, threshold, opacity, nudge?.ms, nudge?.reach_ms].join();
     const given = summary(look, nudge);
     const echoes = this.#reported.splice(0, this.#reported.indexOf(given) + 1);
     const known = given === this.#given || echoes.length > 0;
@@ -179,7 +184,7 @@ class Player {
     this.time.textContent = this.scrubber.root.ariaValueText = clockText(time);
     this.scrubber.root.ariaValueNow = Math.round((100 * shown_s) / duration_s);
     this.root.style.setProperty("--played", shown_s / duration_s);
-    if (easel) this.#offerBrush();
+    if (easel) this.brush.offer(this.panels[0].canvas, this.heard, start_s, easel);
     if (!ready) return;
     for (const lane of this.lanes) lane.drawCloseUp(this.video, time);
     resumeTimes.set(clip, this.video.currentTime);
@@ -197,27 +202,6 @@ class Player {
       const own = panel.spec.repaired ? this.shifted : this.heard;
       if (own === picture) panel.draw(picture, this.data.start_s, this.look, this.data.shapes);
     }
-  }
-
-  /** The page lays a drawing canvas over the panel. It shows only once the page knows this frame and size. */
-  #offerBrush() {
-    const { canvas } = this.panels[0];
-    const { easel, start_s, fps } = this.data;
-    const frame = { time_s: start_s + this.heard.shown_s, width_px: canvas.clientWidth, height_px: canvas.clientHeight };
-    const still = this.heard.ready && this.video.paused && !this.video.seeking && frame.width_px > 0;
-    const known = Math.abs(frame.time_s - easel.time_s) < 0.5 / fps && frame.width_px === easel.width_px;
-    const holder = this.root.getRootNode().host.closest(".st-key-easel");
-    if (!holder) return;
-    holder.toggleAttribute("data-ready", still && known);
-    holder.oncontextmenu = (event) => {
-      const { left, top, width, height } = canvas.getBoundingClientRect();
-      const point = [(event.clientX - left) / width, (event.clientY - top) / height];
-      if (!still || point.some((share) => share < 0 || share > 1)) return;
-      event.preventDefault();
-      this.report("right_click", point);
-    };
-    clearTimeout(this.settling);
-    if (still && !known) this.settling = setTimeout(() => this.report("frame", frame), SETTLE_MS);
   }
 
   #press(event) {

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
-from engine.hosting import GalleryEntry, Project
+from engine.hosting import GalleryEntry, Project, Workspace
 from engine.media import Clip, open_clip
 from engine.storage.saved import SUFFIX
 from pages.parts import choices, jobs
@@ -18,21 +19,39 @@ from pages.parts.hosting import host, workspace
 from pages.parts.notes import Span, read_notes
 from pages.parts.sentences import distinct
 
+_PROMISE = "See which object makes the sound, when, and whether it is in sync."
 _QUICK_S = 0.25  # a job that ends this soon needs no progress bar
+
+
+@dataclass
+class Choice:
+    """The gallery entry, or the visitor's project, that this tab's pages are about."""
+
+    visitor: Workspace
+    clip_id: str | None = None
+
+    @classmethod
+    def of_tab(cls) -> Choice:
+        return st.session_state.setdefault("choice", cls(workspace()))
+
+    def make(self, clip_id: str) -> None:
+        """It leaves the session's state alone, where a newer run could stop this one and lose an upload."""
+        self.clip_id = clip_id
+        self.visitor.write_state(self.visitor.read_state() | {"chosen": clip_id})
 
 
 def open_desk() -> Desk:
     """Show the bar and return the chosen clip's desk. Until the clip is open, the page stops here."""
     bar, status = st.container(horizontal=True, key="clip-bar"), st.container()
-    picker = bar.container(key="picker")
+    choice, picker = Choice.of_tab(), bar.container(key="picker")
     with bar:
         if upload := upload_button("Upload a video or saved work", "upload", primary=True):
-            _take_upload(*upload)
+            _take_upload(choice, *upload)
     with status:
-        _finish_opening_work()
+        _finish_opening_work(choice)
     entries = {entry.id: entry for entry in host().gallery.entries()}
     with picker:
-        chosen = _picker(entries)
+        chosen = _picker(choice, entries)
     with status:
         project = _own_copy(entries[chosen]) if chosen in entries else workspace().project(chosen)
         desk = _desk_for(project) if project else None
@@ -43,32 +62,24 @@ def open_desk() -> Desk:
             range_menu(desk, whole)
         files_menu(project)
     if desk is None or clip is None:
+        st.html(f'<div class="blank-picture stage">{_PROMISE}</div>')
         choices.write_address()
         st.stop()
     desk.clip = clip
     return desk
 
 
-def choose(clip_id: str) -> None:
-    """Make a gallery entry, or one of the visitor's projects, the clip of every page."""
-    st.session_state.chosen = clip_id
-    visitor = workspace()
-    visitor.write_state(visitor.read_state() | {"chosen": clip_id})
-
-
-def _picker(entries: dict[str, GalleryEntry]) -> str:
-    state = workspace().read_state()
-    own = [
-        project for project in workspace().projects() if project.id not in state.get("copies", {}).values()
-    ]
+def _picker(choice: Choice, entries: dict[str, GalleryEntry]) -> str:
+    state = choice.visitor.read_state()
+    own = [each for each in choice.visitor.projects() if each.id not in state.get("copies", {}).values()]
     titles = {project.id: project.name for project in reversed(own)}
     titles |= {id: f"{'Demo' if each.demo else 'Gallery'}: {each.title}" for id, each in entries.items()}
     if (linked := choices.take_from_link("demo")) in entries:
-        choose(str(linked))
+        choice.make(str(linked))
     elif linked is not None:
         st.toast("The link names a clip that is not in this gallery.")
-    wishes = (st.session_state.get("chosen"), state.get("chosen"), *titles)
-    chosen = st.session_state.chosen = next(wish for wish in wishes if wish in titles)
+    wishes = (choice.clip_id, state.get("chosen"), *titles)
+    chosen = choice.clip_id = next(wish for wish in wishes if wish in titles)
     choices.keep("demo", chosen if chosen in entries else None)
     key = f"clip-{jobs.digest(chosen, *titles)}"
     st.selectbox(
@@ -77,28 +88,27 @@ def _picker(entries: dict[str, GalleryEntry]) -> str:
         list(titles).index(chosen),
         distinct(dict(reversed(titles.items()))).__getitem__,
         key=key,
-        on_change=lambda: choose(st.session_state[key]),
+        on_change=lambda: choice.make(st.session_state[key]),
         label_visibility="collapsed",
         icon=":material/movie:",
     )
     return chosen
 
 
-def _take_upload(name: str, upload: Path) -> None:
-    visitor, desk = workspace(), st.session_state.get("desk")
+def _take_upload(choice: Choice, name: str, upload: Path) -> None:
     if name.lower().endswith(SUFFIX):
-        jobs.ask("saved", upload.name, partial(visitor.add_saved, name, upload, desk and desk.project))
+        desk = st.session_state.get("desk")
+        jobs.ask("saved", upload.name, partial(choice.visitor.add_saved, name, upload, desk and desk.project))
     else:
-        jobs.drop("saved")
-        choose(visitor.add_video(name, upload).id)
+        choice.make(choice.visitor.add_video(name, upload).id)
 
 
-def _finish_opening_work() -> None:
+def _finish_opening_work(choice: Choice) -> None:
     """Saved work becomes the chosen clip, and brings each page's method and settings with it."""
     if not (job := jobs.held("saved")) or not (project := jobs.outcome(job, "Opening the saved work")):
         return
     jobs.drop("saved")
-    choose(project.id)
+    choice.make(project.id)
     for analysis in project.work().analyses:
         settings = {name: str(value) for name, value in analysis.settings.items()}
         choices.preset(analysis.task, {"method": analysis.method, **settings})

@@ -36,7 +36,7 @@ def news(key: str, name: str) -> Any:
 
 def upload_button(label: str, key: str, *, primary: bool = False) -> tuple[str, Path] | None:
     """The name and the file of an upload that has just arrived."""
-    limit_mb = host().settings.upload_mb
+    visitor, limit_mb = workspace(), host().settings.upload_mb
     data = {
         "label": label,
         "primary": primary,
@@ -45,7 +45,7 @@ def upload_button(label: str, key: str, *, primary: bool = False) -> tuple[str, 
         "too_large": f"is larger than the {limit_mb:,g} MB that can be uploaded here.",
     }
     mount("upload", key, data, ["arrived"], width="content" if primary else "stretch")
-    if (arrived := news(key, "arrived")) and (path := upload_path(workspace(), arrived["receipt"])).exists():
+    if (arrived := news(key, "arrived")) and (path := upload_path(visitor, arrived["receipt"])).exists():
         return arrived["name"], path
     return None
 

@@ -10,17 +10,20 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from engine.hosting import Job
+from engine.render.html import panel_html
 from engine.render.insides import how_it_works
 from engine.results import Location
 from pages.parts import jobs
 from pages.parts.desk import Desk
-from pages.parts.markup import Row, answer_html, notice_html, table_html
+from pages.parts.markup import Row, answer_html, card_html, notice_html, table_html
 from pages.parts.presentation import Panel
 from pages.parts.question import Question
 from pages.parts.sentences import length_text
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
+
+_CHART_CONFIG = {"displayModeBar": False}
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def show_charts(charts: Mapping[str, go.Figure]) -> None:
         st.columns(len(charts) or 1, gap="medium"), charts.items(), strict=False
     ):
         column.subheader(title, anchor=False)
-        column.plotly_chart(chart, key=f"chart-{title}", config={"displayModeBar": False})
+        column.plotly_chart(chart, key=f"chart-{title}", config=_CHART_CONFIG)
 
 
 def show_insides(location: Location, key: str) -> None:
@@ -65,14 +68,12 @@ def show_insides(location: Location, key: str) -> None:
         st.caption("This method has no steps to show.")
     for first in range(0, len(panels), 2):
         for column, panel in zip(st.columns(2, gap="medium"), panels[first : first + 2], strict=False):
-            column.markdown(f"**{panel.title}**")
-            if panel.picture is None:
-                column.plotly_chart(
-                    panel.figure, key=f"{key}-{panel.title}", config={"displayModeBar": False}
-                )
+            if panel.figure is None:
+                column.html(panel_html(panel))  # `st.image` would serve it at an address open to anyone
             else:
-                column.image(panel.picture, width="stretch", alt=panel.title)
-            column.caption(panel.caption)
+                column.html(card_html(panel.title, ""))
+                column.plotly_chart(panel.figure, key=f"{key}-{panel.title}", config=_CHART_CONFIG)
+                column.html(card_html("", panel.caption))
 
 
 def result_panel(desk: Desk, job: Job | None, title: str = "") -> Panel:
@@ -80,9 +81,10 @@ def result_panel(desk: Desk, job: Job | None, title: str = "") -> Panel:
     if job is None:
         return Panel(title=title)
     if job.state == "done":
-        return Panel(title=title, layer=desk.layer(job.result()))
+        note = "" if job.result().found else "No visible source"
+        return Panel(title=title, note=note, layer=desk.layer(job.result()))
     if job.finished or (partial := job.update.partial) is None:
-        return Panel(title=title)
+        return Panel(title=title, note="No result" if job.finished else "Working…")
     note = f"The first {length_text(partial.heat.times_s[-1] - desk.clip.start_s)}; the rest is on its way"
     return Panel(title=title, note=note, layer=desk.layer(partial))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -47,6 +47,7 @@ class Sketch:
     past: list[Strokes]
     undone: list[Strokes] = field(default_factory=list)
     line_pen: Pen | None = None
+    source: int = 1
 
     @classmethod
     def of(cls, desk: Desk) -> Sketch:
@@ -103,9 +104,6 @@ class Sketch:
 
 
 def stroke_tools(sketch: Sketch, location: Location | None) -> Pen:
-    names = {stroke.source: f"Source {stroke.source}" for stroke in sketch.desk.notes.strokes}
-    names |= {source.id: source.name for source in (location.sources if location else ())}
-    names = dict(sorted(names.items())) | {max(names, default=0) + 1: "A new source"}
     wide: dict[str, Any] = {"required": True, "width": "stretch", "persist_state": "session"}
     label = st.segmented_control(
         "Draw", list(_LABELS), default="source", format_func=_LABELS.__getitem__, key="pen-label", **wide
@@ -114,30 +112,26 @@ def stroke_tools(sketch: Sketch, location: Location | None) -> Pen:
         "Tool", ("Brush", "Points", "Erase"), default="Brush", key="pen-tool", help=_TOOLS_HELP, **wide
     )
     width_px = st.slider("Brush size (px)", 2, 60, 14, 2, key="pen-width", persist_state="session")
-    kept = st.session_state.get("pen_source")
-    index = list(names).index(kept) if kept in names else 0
-    options = distinct(names)
-    source = st.session_state.pen_source = st.selectbox(
-        "For", list(names), index, options.__getitem__, filter_mode=None
-    )
+    sketch.source = _source_box(sketch, location)
     with st.container(horizontal=True, wrap=False):
-        undo: dict[str, Any] = {
-            "icon": ":material/undo:",
-            "shortcut": "Mod+Z",
-            "help": "Ctrl+Z",
-            "disabled": not sketch.past,
-        }
-        redo: dict[str, Any] = {
-            "icon": ":material/redo:",
-            "shortcut": "Mod+Shift+Z",
-            "help": "Ctrl+Shift+Z",
-            "disabled": not sketch.undone,
-        }
-        st.button("Undo", key="undo", on_click=sketch.undo, width="stretch", **undo)
-        st.button("Redo", key="redo", on_click=sketch.redo, width="stretch", **redo)
+        _history_button("undo", "Z", sketch.undo, bool(sketch.past))
+        _history_button("redo", "Shift+Z", sketch.redo, bool(sketch.undone))
     if tool == "Points":
         st.button("Start a new line", on_click=sketch.end_line, disabled=not sketch.line_pen, width="stretch")
-    return Pen(label, tool, source, width_px)
+    return Pen(label, tool, sketch.source, width_px)
+
+
+def _source_box(sketch: Sketch, location: Location | None) -> int:
+    names = {stroke.source: f"Source {stroke.source}" for stroke in sketch.desk.notes.strokes}
+    names |= {source.id: source.name for source in (location.sources if location else ())}
+    names = distinct(dict(sorted(names.items())) | {max(names, default=0) + 1: "A new source"})
+    index = list(names).index(sketch.source) if sketch.source in names else 0
+    return st.selectbox("For", list(names), index, names.__getitem__, key=sketch.desk.key(names))
+
+
+def _history_button(name: str, keys: str, act: Callable[[], None], possible: bool) -> None:
+    shown: dict[str, Any] = {"icon": f":material/{name}:", "help": f"Ctrl+{keys}", "width": "stretch"}
+    st.button(name.title(), key=name, on_click=act, shortcut=f"Mod+{keys}", disabled=not possible, **shown)
 
 
 def shapes_of(strokes: Iterable[Stroke]) -> tuple[Shape, ...]:

@@ -92,10 +92,8 @@ def _download_menu(desk: Desk, downloads: Mapping[str, Download], ready: bool) -
     )
     download = downloads[title]
     st.caption(download.summary)
-    slot, folder = (
-        f"download-{st.session_state.page}",
-        desk.project.outputs / "downloads" / st.session_state.page,
-    )
+    slot = f"download-{st.session_state.page}"
+    folder = desk.project.outputs / slot
     if st.button("Download", icon=":material/download:", type="primary", width="stretch", disabled=not ready):
         jobs.drop(slot)
         shutil.rmtree(folder, ignore_errors=True)

@@ -80,7 +80,14 @@ def test_clicks_join_into_a_line_on_a_rotated_clip_in_a_narrow_window(new_visito
     assert stroke["time"] == pytest.approx(visitor.time_s(), abs=0.001)
     np.testing.assert_allclose(stroke["points"], points, atol=0.01)
 
+    visitor.pictures.hover(force=True)
+    picture = visitor.pictures.bounding_box()
+    visitor.page.mouse.click(picture["x"] + 20, picture["y"] + 0.6 * picture["height"], button="right")
+    expect(visitor.headline).to_have_text("Two strokes applied.")
+
     visitor.page.get_by_role("radio", name="Erase").click()
     expect(visitor.page.get_by_role("button", name="Start a new line")).to_be_hidden()
     visitor.draw((0.45, 0.35))
-    expect(visitor.headline).to_have_text("Draw on what makes the sound.")
+    expect(visitor.headline).to_have_text("One stroke applied.")
+    (stroke,) = json.loads(visitor.download("Strokes", tmp_path).read_text())["strokes"]
+    assert stroke["label"] == "background"
