@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from engine.calls.evaluate import evaluate as evaluate
     from engine.calls.export import export_result as export_result
     from engine.calls.export import reframe as reframe
-    from engine.calls.repair import repair as repair
     from engine.calls.regions import rank_regions as rank_regions
+    from engine.calls.repair import repair as repair
     from engine.errors import Cancelled as Cancelled
     from engine.errors import SoundsightError as SoundsightError
     from engine.media import Clip as Clip

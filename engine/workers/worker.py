@@ -28,6 +28,10 @@ class Crashed(SoundsightError):
     """The process died while it ran the job."""
 
 
+class OutOfMemory(LimitError):
+    """The process took more memory than its rules allow."""
+
+
 @dataclass(frozen=True)
 class WorkerRules:
     """A job is stopped past `memory_mb`, or after `stall_s` without progress. `preload` names modules.
@@ -48,6 +52,7 @@ class Worker:
     """
 
     _process: psutil.Popen | None = None
+    _used = False
 
     def __init__(self, rules: WorkerRules) -> None:
         self._rules = rules
@@ -70,7 +75,7 @@ class Worker:
         return self._process
 
     def stop(self) -> None:
-        process, self._process = self._process, None
+        process, self._process, self._used = self._process, None, False
         if process is not None:
             with suppress(psutil.Error):
                 process.kill()
@@ -80,13 +85,18 @@ class Worker:
 
     def run(self, job: Job) -> object:
         """The job's result, or the `SoundsightError` that ended it."""
+        used = self._used
+        outcome = self._attempt(job)
+        if isinstance(outcome, OutOfMemory) and used and not job.unwanted:
+            return self._attempt(job)  # in a new process, without what earlier jobs left in memory
+        return outcome
+
+    def _attempt(self, job: Job) -> object:
         try:
             process = self.start()
+            self._used = True
             _send(process, job.request)
-            outcome = self._follow(process, job)
-            if process.memory_info().rss > 0.7e6 * self._rules.memory_mb:
-                self.stop()  # what it still holds would be charged to the next job
-            return outcome
+            return self._follow(process, job)
         except SoundsightError as error:
             self.stop()
             return error
@@ -117,7 +127,7 @@ class Worker:
                     "the file may be damaged."
                 )
             if process.memory_info().rss > 1e6 * rules.memory_mb:
-                raise LimitError(
+                raise OutOfMemory(
                     f"The work needs more than the {rules.memory_mb:,.0f} MB of memory that a job "
                     "may take here: choose a shorter range or a smaller picture."
                 )

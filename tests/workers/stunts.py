@@ -8,6 +8,8 @@ from engine.errors import MediaError
 from engine.files import whole_or_nothing
 from engine.progress import Update
 
+HOARD = []
+
 
 def pid(progress):
     print("a library talks on standard output")
@@ -36,6 +38,12 @@ def swell(progress):
     for _ in range(100):
         held.append(b"x" * 10_000_000)
         time.sleep(0.01)
+
+
+def hoard(progress):
+    HOARD.append(b"x" * 120_000_000)
+    time.sleep(0.3)
+    return len(HOARD)
 
 
 def fill_disk(path, progress):

@@ -99,6 +99,11 @@ def test_a_job_cannot_fill_the_disk_with_one_file(make_pool, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_job_is_not_failed_for_what_earlier_jobs_left_in_memory(make_pool):
+    pool = make_pool()
+    assert [pool.submit(owner, stunts.hoard).result() for owner in "ab"] == [1, 1]
+
+
 def test_an_owner_returns_to_the_process_that_ran_their_last_job(make_pool):
     pool = make_pool(2)
     processes = {owner: pool.submit(owner, stunts.pid).result() for owner in "ab"}
