@@ -17,7 +17,9 @@ _FOUND = 0.65  # the match that a place needs before the track jumps to it
 _STUMBLE = 0.15  # how far the match may fall below its usual level
 _FORGETTING = 0.05  # how fast that level sinks while it is not reached, per second
 _FASTEST_GROWTH = 0.4  # per second
-_SEARCH_EVERY_S = 0.12
+_STRIDE_S = 0.14
+_SLOW = 0.3  # the share of its radius that an object may move in a stride
+_LOOKING_S = 0.3  # after this long without a hold, flow alone carries it through most frames
 _LONGEST_COVER_S = 2.5
 _LEAST_IN_PICTURE = 0.15
 
@@ -49,59 +51,117 @@ def follow(stretch: Stretch, frames: range, shape: Shape, start: int, pose: Pose
     if pose is not None:
         pose, track.match[start] = shape.fit(stretch, start, pose)
         track.poses[start] = pose
-    for step, stop in ((1, frames.stop), (-1, frames.start - 1)):
-        _walk(stretch, track, range(start + step, stop, step), pose)
+    for step, last in ((1, frames[-1]), (-1, frames[0])):
+        _Walker(stretch, track, start, step, pose).walk_to(last)
     return track
 
 
-def _walk(stretch: Stretch, track: Track, frames: range, pose: Pose | None) -> None:
-    shape, step = track.shape, frames.step
-    held, velocity, next_search, look_alikes = frames.start - step, 0j, 0.0, None
-    turn, usual = pose.turn if pose else 1 + 0j, min(track.match[held], 0.9)
-    for t in frames:
-        # Something of the same colour can pass for the object, but not for as good a match as it usually is.
-        sure, match = max(HELD, usual - _STUMBLE), 0.0
-        if pose is not None:
-            centre = pose(shape.centre)
-            pose, match = _advance(stretch, shape, t, step, pose, velocity, sure)
-            velocity = pose(shape.centre) - centre
-            if not _shows(stretch, shape, pose):
-                pose, match = None, 0
-        if match < sure and (lost_for := abs(t - held)) >= next_search and match < max(sure, _FOUND) - 0.05:
-            next_search = lost_for + max(_SEARCH_EVERY_S * stretch.rate_hz, lost_for / 4)
-            if look_alikes is None:
-                look_alikes = _look_alikes(stretch, track, held, turn)
-            found, its_match = _search(stretch, shape, t, turn, look_alikes)
+@dataclass
+class _Walker:
+    """Follows a track in one direction, `step`, and fills it in. `frame` is the last one done."""
+
+    stretch: Stretch
+    track: Track
+    frame: int
+    step: int
+    pose: Pose | None
+
+    def __post_init__(self) -> None:
+        self.shape, self.rate_hz = self.track.shape, self.stretch.rate_hz
+        self.held, self.turn = self.frame, self.pose.turn if self.pose else 1 + 0j
+        self.usual, self.velocity = min(float(self.track.match[self.frame]), 0.9), complex(np.inf)
+        self.next_search = 0.0
+        self.look_alikes: np.ndarray | float | None = None
+
+    @property
+    def sure(self) -> float:
+        """Something of the same colour can pass for the object, but not for as good a match as usual."""
+        return max(HELD, self.usual - _STUMBLE)
+
+    def walk_to(self, last: int) -> None:
+        while self.frame != last:
+            if not self._stride(min(abs(last - self.frame), round(_STRIDE_S * self.rate_hz))):
+                self._step()
+
+    def _stride(self, count: int) -> bool:
+        """Cross several frames with one fit, if the object is held and slow."""
+        shape, pose, frame = self.shape, self.pose, self.frame + count * self.step
+        slack_px = max(_SLOW * shape.radius_px, 2)
+        if pose is None or count < 2 or self.held != self.frame or abs(self.velocity) * count > slack_px:
+            return False
+        fitted, match = shape.fit(self.stretch, frame, pose.moved(self.velocity * count))
+        if match < self.sure or not in_picture(self.stretch, fitted(shape.centre)):
+            return False
+        fitted = _tamed(shape, pose, fitted, count / self.rate_hz)
+        for done in range(1, count + 1):
+            share = done / count
+            turn, shift = (old + share * (new - old) for old, new in zip(pose, fitted, strict=True))
+            self._keep(Pose(turn, shift), match)
+        return True
+
+    def _step(self) -> None:
+        stretch, shape, sure, frame = self.stretch, self.shape, self.sure, self.frame + self.step
+        pose, match, lost_for = self.pose, 0.0, abs(frame - self.held)
+        if pose is not None and lost_for > _LOOKING_S * self.rate_hz and lost_for % 3:
+            pose, match = _carried(stretch, shape, frame, self.step, pose), self.track.match[self.frame]
+            match = min(match, sure - 1e-3)
+        elif pose is not None:
+            rigid = self.usual > UNCHANGED and np.isfinite(self.velocity) and lost_for < 3
+            pose, match = _advance(
+                stretch, shape, frame, self.step, pose, self.velocity if rigid else 0, sure
+            )
+        if pose is not None and not _shows(stretch, shape, pose):
+            pose, match = None, 0
+        if lost_for >= self.next_search and match < max(sure, _FOUND) - 0.05 and match < sure:
+            self.next_search = lost_for + max(_STRIDE_S * self.rate_hz, lost_for / 4)
+            if self.look_alikes is None:
+                self.look_alikes = _look_alikes(stretch, self.track, self.held, self.turn)
+            found, its_match = _search(stretch, shape, frame, self.turn, self.look_alikes)
             if its_match >= max(sure, _FOUND):
                 if pose is None or abs(found(shape.centre) - pose(shape.centre)) > shape.radius_px / 4:
-                    _bridge(stretch, track, held, t, found, sure)
-                pose, match, velocity = found, its_match, 0j
+                    _bridge(stretch, self.track, self.held, frame, found, sure)
+                pose, match, self.pose = found, its_match, None
+        self._keep(pose, match)
+
+    def _keep(self, pose: Pose | None, match: float) -> None:
+        """Record the next frame."""
+        centre = self.shape.centre
+        self.velocity = pose(centre) - self.pose(centre) if pose and self.pose else complex(np.inf)
+        self.frame, self.pose = self.frame + self.step, pose
         if pose is not None:
-            track.poses[t], track.match[t] = pose, match
-        if pose is not None and match >= sure:
-            held, turn, next_search, look_alikes = t, pose.turn, 1 if usual > 0.85 else 4, None
-            usual += (match - usual) * 2 / stretch.rate_hz
+            self.track.poses[self.frame], self.track.match[self.frame] = pose, match
+        if pose is not None and match >= self.sure:
+            self.held, self.turn, self.look_alikes = self.frame, pose.turn, None
+            self.next_search = 1 if self.usual > UNCHANGED else _LOOKING_S * self.rate_hz
+            self.usual += (match - self.usual) * min(2 / self.rate_hz, 1)
         else:
-            usual -= _FORGETTING / stretch.rate_hz
+            self.usual -= _FORGETTING / self.rate_hz
+
+
+def _carried(stretch: Stretch, shape: Shape, t: int, step: int, pose: Pose) -> Pose:
+    return pose.moved(complex(middle(step_towards(stretch, t, step, pose(shape.riders)))))
 
 
 def _advance(
     stretch: Stretch, shape: Shape, t: int, step: int, pose: Pose, velocity: complex, sure: float
 ) -> tuple[Pose, float]:
     """The pose one frame on, and its match."""
-    carried = pose.moved(complex(middle(step_towards(stretch, t, step, pose(shape.riders)))))
+    carried = _carried(stretch, shape, t, step, pose)
     fitted, match = shape.fit(stretch, t, carried)
     # Flow falls short on a small, fast thing, which either flies on or has bounced.
-    for guess in (pose.moved(velocity), pose.moved(-velocity)):
+    for guess in (pose.moved(velocity), pose.moved(-velocity)) if velocity else ():
         if match < sure and abs(guess.shift - carried.shift) > 0.2 * shape.radius_px:
             fitted, match = max((fitted, match), shape.fit(stretch, t, guess), key=lambda fit: fit[1])
     if match < HELD:
         return carried, match
-    # Nothing grows fast, and a shape that is free to shrink can hide from whatever covers it.
-    change = fitted.turn / pose.turn if match >= sure else 1
-    most = 1 + _FASTEST_GROWTH / stretch.rate_hz
-    turn = pose.turn * change / abs(change) * min(max(abs(change), 1 / most), most)
-    return Pose(turn, fitted(shape.centre) - turn * shape.centre), match
+    return _tamed(shape, pose, fitted, 1 / stretch.rate_hz if match >= sure else 0), match
+
+
+def _tamed(shape: Shape, before: Pose, fitted: Pose, duration_s: float) -> Pose:
+    """Nothing grows fast, and a shape that is free to shrink can hide from whatever covers it."""
+    change, most = fitted.turn / before.turn if duration_s else 1, 1 + _FASTEST_GROWTH * duration_s
+    turn = before.turn * change / abs(change) * min(max(abs(change), 1 / most), most)
+    return Pose(turn, fitted(shape.centre) - turn * shape.centre)
 
 
 def _shows(stretch: Stretch, shape: Shape, pose: Pose) -> bool:

@@ -52,19 +52,24 @@ def _head(stretch: Stretch, shot: range, frame: int, box: np.ndarray, taken: np.
     )
     distance = np.hypot(places.real / _HEAD_HALF_WIDTH, places.imag / _HEAD_HALF_HEIGHT)
     inside, expected = distance <= max(0.65, distance.min()), (3 - 2.5 * distance).clip(0, 1)
-    seeds = Seeds(frame, inside, (taken | (distance > 1.35)) & ~inside, expected, trust=3, reach=1.4)
+    seeds = Seeds(
+        frame, inside, (taken | (distance > 1.35)) & ~inside, expected, trust=3, reach=1.4, by_motion=False
+    )
     return Shape.of(stretch, frame, solve(stretch, shot, seeds))
 
 
 def _free_body(
     stretch: Stretch, shot: range, frame: int, moving: np.ndarray, taken: np.ndarray
 ) -> Shape | None:
+    if _roundness(moving) < 0.3:
+        return None
     depth = distance_to(~moving)
     inside = depth >= 0.75 * depth.max()
-    seeds = Seeds(frame, inside, taken & ~inside, moving.astype(np.float32), trust=1, reach=2)
+    seeds = Seeds(
+        frame, inside, taken & ~inside, moving.astype(np.float32), trust=1, reach=2, by_motion=False
+    )
     mask = solve(stretch, shot, seeds)
-    _, enclosing_px = cv2.minEnclosingCircle(cv2.findNonZero(mask.view(np.uint8)))
-    if mask.sum() < 0.7 * np.pi * enclosing_px**2:
+    if _roundness(mask) < 0.68:
         return None
     shape, frames = Shape.of(stretch, frame, mask), around(frame, 0.6 * stretch.rate_hz, shot)
     track = follow(stretch, frames, shape, frame, AT_REST)
@@ -72,6 +77,12 @@ def _free_body(
     centres = track.centres[frames][held]
     travel_px = abs(centres - centres[:, None]).max(initial=0)
     return shape if held.mean() > 0.7 and travel_px > 0.8 * shape.radius_px else None
+
+
+def _roundness(mask: np.ndarray) -> float:
+    """The share of its enclosing circle that a mask fills."""
+    (outline, *_), _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return cv2.contourArea(outline) / (np.pi * cv2.minEnclosingCircle(outline)[1] ** 2)
 
 
 def _worked_object(

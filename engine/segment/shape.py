@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
-from engine.features.stretch import Stretch
-from engine.segment.sampling import Pose, colours, grid, in_picture, resampled, shrunk
+from engine.features.stretch import Stretch, halved
+from engine.segment.sampling import Pose, colours, distance_to, grid, in_picture, resampled, shrunk
 
 MASK_STEP_PX = 2
 _PATCH_PIXELS = 22 * 22
@@ -79,11 +80,11 @@ class Shape:
             palette / palette.sum(),
         )
 
-    @property
+    @cached_property
     def centre(self) -> complex:
         return self.from_patch.turn * self._patch_centre + self.from_patch.shift
 
-    @property
+    @cached_property
     def _patch_centre(self) -> complex:
         return complex(self.weights.shape[1] - 1, self.weights.shape[0] - 1) / 2
 
@@ -93,7 +94,7 @@ class Shape:
         for _ in range(rounds):
             to_frame = pose.after(self.from_patch)
             error = colours(stretch, frame, to_frame, size_px) - self.patch
-            if not in_picture(stretch, pose(self.hull)).all():
+            if not _wholly_in_picture(stretch, to_frame, size_px):
                 seen = in_picture(stretch, to_frame(grid(*self.weights.shape)))
                 error *= (seen / np.sqrt(max((seen * self.weights).sum(), 0.1)))[..., None]
             match = (
@@ -143,13 +144,19 @@ class Shape:
         )
 
 
+def _wholly_in_picture(stretch: Stretch, pose: Pose, size_px: tuple[int, int]) -> bool:
+    """Whether a patch is, but for its rim. In plain numbers, as this is asked for every fit."""
+    right, bottom = size_px[0] - 2, size_px[1] - 2
+    corners = (pose(complex(x, y)) for x in (1, right) for y in (1, bottom))
+    width, height = stretch.size_px
+    return all(-1 <= corner.real <= width and -1 <= corner.imag <= height for corner in corners)
+
+
 def _soft(mask: np.ndarray, radius_px: float) -> np.ndarray:
     """Rises to 255 over a few pixels at the edge, and has a tail outside that is as wide as the object."""
-    outside, inside = (cv2.distanceTransform(part.view(np.uint8), cv2.DIST_L2, 3) for part in (~mask, mask))
-    depth = np.where(mask, inside - 0.5, 0.5 - outside)
+    depth = halved(np.minimum(distance_to(~mask), 9) - distance_to(mask) + (0.5 - mask.astype(np.float32)))
     level = np.maximum(127.5 + 36 * depth, 90 * np.exp(np.minimum(depth, 0) / (0.6 * radius_px)))
-    size_px = (mask.shape[1] // MASK_STEP_PX, mask.shape[0] // MASK_STEP_PX)
-    return cv2.resize(level.clip(0, 255), size_px, interpolation=cv2.INTER_AREA).round().astype(np.uint8)
+    return level.clip(0, 255).round().astype(np.uint8)
 
 
 def _descent(patch: np.ndarray, weights: np.ndarray, places: np.ndarray) -> np.ndarray:

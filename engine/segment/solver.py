@@ -35,6 +35,7 @@ class Seeds:
     expected : float32 from 0 to 1; where the object probably is.
     trust : how much straying from `expected` costs, against a faint edge.
     reach : the size of the crop that is searched, as a multiple of the size of `expected`.
+    by_motion : whether common motion counts, which doubles the cost.
     """
 
     frame: int
@@ -43,12 +44,13 @@ class Seeds:
     expected: np.ndarray
     trust: float
     reach: float
+    by_motion: bool = True
 
 
 def solve(stretch: Stretch, shot: range, seeds: Seeds) -> np.ndarray:
     """The object's (H, W) bool mask, which holds every `inside` pixel and no `outside` one."""
     mask, faintness, cut_off = _solve_in_crop(stretch, shot, seeds)
-    if cut_off and faintness < _CLEAR_EDGE:
+    if seeds.by_motion and cut_off and faintness < _CLEAR_EDGE:
         # It is plainly one thing, and larger than was thought.
         depth, radius_px = distance_to(~mask), np.float32(np.sqrt(mask.sum() / np.pi))
         inside, expected = (
@@ -78,14 +80,12 @@ def _solve_in_crop(stretch: Stretch, shot: range, seeds: Seeds) -> tuple[np.ndar
     near *= pairs
     np.fill_diagonal(near, 0)
     unlike = _squared_distances(cells.means(pixels) / _COLOUR_STEP)
-    # Each time has one vote, because the flow to any of them may be wrong.
-    flows = _flows(stretch, shot, seeds.frame, to_frame, size_px)
-    together = np.mean([1 / (1 + _squared_distances(cells.means(flow))) for flow in flows], 0)
-    links = (
-        near
-        * together**2
-        * (_JOINED_BY_MOTION + (1 - _JOINED_BY_MOTION) / ((1 + unlike) * np.sqrt(1 + unlike)))
-    )
+    links = near / ((1 + unlike) * np.sqrt(1 + unlike))
+    if seeds.by_motion:
+        flows = _flows(stretch, shot, seeds.frame, to_frame, size_px)
+        # Each time has one vote, because the flow to any of them may be wrong.
+        together = sum(1 / (1 + _squared_distances(cells.means(flow))) for flow in flows) / len(flows)
+        links = (links + _JOINED_BY_MOTION * (near - links)) * together**2
     # Things of one colour tend to share a side, even when something lies between them.
     alike = np.exp(-np.minimum(unlike, 20)) * pairs
     ties = links + _FAR_TIES * alike / np.sqrt(alike.sum(1) * alike.sum(1)[:, None])
