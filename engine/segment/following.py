@@ -13,7 +13,7 @@ from engine.segment.shape import Shape
 
 HELD = 0.45  # the match from which the object is surely where the pose says
 UNCHANGED = 0.8  # the match from which it looks as it did where it was outlined
-_FOUND = 0.65  # the match that a place needs before the track jumps to it
+FOUND = 0.65  # the match that a place needs before the track jumps to it
 _STUMBLE = 0.15  # how far the match may fall below its usual level
 _FORGETTING = 0.05  # how fast that level sinks while it is not reached, per second
 _FASTEST_GROWTH = 0.4  # per second
@@ -112,12 +112,12 @@ class _Walker:
             )
         if pose is not None and not _shows(stretch, shape, pose):
             pose, match = None, 0
-        if lost_for >= self.next_search and match < max(sure, _FOUND) - 0.05 and match < sure:
+        if lost_for >= self.next_search and match < max(sure, FOUND) - 0.05 and match < sure:
             self.next_search = lost_for + max(_STRIDE_S * self.rate_hz, lost_for / 4)
             if self.look_alikes is None:
                 self.look_alikes = _look_alikes(stretch, self.track, self.held, self.turn)
             found, its_match = _search(stretch, shape, frame, self.turn, self.look_alikes)
-            if its_match >= max(sure, _FOUND):
+            if its_match >= max(sure, FOUND):
                 if pose is None or abs(found(shape.centre) - pose(shape.centre)) > shape.radius_px / 4:
                     _bridge(stretch, self.track, self.held, frame, found, sure)
                 pose, match, self.pose = found, its_match, None
@@ -133,7 +133,7 @@ class _Walker:
         if pose is not None and match >= self.sure:
             self.held, self.turn, self.look_alikes = self.frame, pose.turn, None
             self.next_search = 1 if self.usual > UNCHANGED else _LOOKING_S * self.rate_hz
-            self.usual += (match - self.usual) * min(2 / self.rate_hz, 1)
+            self.usual += (match - self.usual) * min((2 if match > self.usual else 0.7) / self.rate_hz, 1)
         else:
             self.usual -= _FORGETTING / self.rate_hz
 

@@ -12,7 +12,7 @@ import numpy as np
 from engine.features.stretch import Stretch
 from engine.results.location import INSIDE
 from engine.segment.cue import Cue
-from engine.segment.following import HELD, UNCHANGED, Track, follow
+from engine.segment.following import FOUND, HELD, Track, follow
 from engine.segment.sampling import AT_REST, Pose, grid, shots
 from engine.segment.seeding import shape_from
 from engine.segment.shape import MASK_STEP_PX, Shape
@@ -157,7 +157,7 @@ def _near(track: Track, cue: Cue) -> np.ndarray:
 def _holds(stretch: Stretch, track: Track, cue: Cue, weight: np.ndarray) -> np.ndarray:
     """(T,) bool. A middling match may be a backdrop that the source has left, so the cue must agree."""
     astray, heard = (_smoothed(part, 0.7 * stretch.rate_hz) for part in (weight * ~_near(track, cue), weight))
-    return track.match >= np.where(astray > 0.75 * heard, UNCHANGED, HELD)
+    return track.match >= np.where(astray > 0.75 * heard, FOUND, HELD)
 
 
 def _longest_doubt(

@@ -13,7 +13,7 @@ import numpy as np
 
 from engine.features.stretch import FLOW_STEP_PX, Stretch
 from engine.segment.cue import Cue
-from engine.segment.following import HELD, follow
+from engine.segment.following import FOUND, follow
 from engine.segment.sampling import AT_REST, around, bell, distance_to, grid, middle, pieces_with, shrunk
 from engine.segment.shape import Shape
 from engine.segment.solver import Seeds, solve
@@ -22,6 +22,7 @@ from engine.segment.surroundings import Surroundings
 # A head in sides of the face finder's square: half its width, half its height, and how far up its centre is.
 _HEAD_HALF_WIDTH, _HEAD_HALF_HEIGHT, _HEAD_RISE = 0.52, 0.68, 0.08
 _USUAL_REACH_PX = 35  # how far from the part its object is looked for, where the part jolts by a pixel
+_FAST_PX_PER_S = 50
 _SAMPLED_FRAMES = 32
 
 
@@ -38,10 +39,17 @@ def shape_from(
     if cue.face_box is not None and (known := clear * np.isfinite(cue.face_box).all(1)).any():
         frame = int(known.argmax())
         return frame, _head(stretch, shot, frame, cue.face_box[frame], taken_at(frame))
-    frame = int((clear * surroundings.on_the_part(path, weight > 0)).argmax())
-    strange, taken = surroundings.strangeness(frame), taken_at(frame)
-    body = _free_body(stretch, shot, frame, _blob(strange * ~taken, path[frame], 0.35), taken)
-    return frame, body or _worked_object(surroundings, frame, path, weight, strange, taken)
+    merit, looks = clear * surroundings.on_the_part(path, weight > 0), []
+    # One frame may show a fast body joined to its own trail or to a neighbour, so it gets several tries.
+    for _ in range(3 if np.quantile(surroundings.speed(path)[weight > 0], 0.7) > _FAST_PX_PER_S else 1):
+        frame = int(merit.argmax())
+        strange, taken = surroundings.strangeness(frame), taken_at(frame)
+        if body := _free_body(stretch, shot, frame, _blob(strange * ~taken, path[frame], 0.35), taken):
+            return frame, body
+        looks.append((frame, strange, taken))
+        merit[around(frame, 1.5 * stretch.rate_hz, shot)] *= 1e-3
+    frame, strange, taken = looks[0]
+    return frame, _worked_object(surroundings, frame, path, weight, strange, taken)
 
 
 def _head(stretch: Stretch, shot: range, frame: int, box: np.ndarray, taken: np.ndarray) -> Shape:
@@ -53,7 +61,7 @@ def _head(stretch: Stretch, shot: range, frame: int, box: np.ndarray, taken: np.
     distance = np.hypot(places.real / _HEAD_HALF_WIDTH, places.imag / _HEAD_HALF_HEIGHT)
     inside, expected = distance <= max(0.65, distance.min()), (3 - 2.5 * distance).clip(0, 1)
     seeds = Seeds(
-        frame, inside, (taken | (distance > 1.35)) & ~inside, expected, trust=3, reach=1.4, by_motion=False
+        frame, inside, (taken | (distance > 1.35)) & ~inside, expected, trust=4.5, reach=1.4, by_motion=False
     )
     return Shape.of(stretch, frame, solve(stretch, shot, seeds))
 
@@ -73,10 +81,10 @@ def _free_body(
         return None
     shape, frames = Shape.of(stretch, frame, mask), around(frame, 0.6 * stretch.rate_hz, shot)
     track = follow(stretch, frames, shape, frame, AT_REST)
-    held = track.match[frames] > HELD
+    held = track.match[frames] > FOUND
     centres = track.centres[frames][held]
     travel_px = abs(centres - centres[:, None]).max(initial=0)
-    return shape if held.mean() > 0.7 and travel_px > 0.8 * shape.radius_px else None
+    return shape if held.mean() > 0.6 and travel_px > 0.8 * shape.radius_px else None
 
 
 def _roundness(mask: np.ndarray) -> float:

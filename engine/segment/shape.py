@@ -29,7 +29,7 @@ class Shape:
     riders : points inside it, at which its flow is read.
     patch, weights : (h, w, 3) a small picture of it, and (h, w) how much each pixel counts, summing to 1.
     from_patch : the pose from the patch's pixels to the object's axes.
-    contrast : the squared error of the patch against its own surroundings.
+    contrast : the squared error of a match that is no better than luck.
     descent : (4, h·w·3) takes an error of the patch to the shift, scale and turn that explain it.
     palette : a histogram of its colours that sums to 1.
     """
@@ -63,6 +63,9 @@ class Shape:
             colours(stretch, frame, from_patch.moved(radius_px * way), size_px) for way in (1, 1j, -1, -1j)
         )
         contrast = np.mean([(((other - patch) ** 2).sum(-1) * weights).sum() for other in shifted]) + 20
+        # A plain patch of its mean colour must not match well, however unlike the surroundings are.
+        variance = (np.square(patch - np.tensordot(weights, patch)).sum(-1) * weights).sum()
+        contrast = min(contrast, 2.5 * variance + 60)
         picks = np.searchsorted(np.cumsum(weights), (np.arange(_RIDERS) + 0.5) / _RIDERS)
         hull = cv2.convexHull(cv2.findNonZero(mask.view(np.uint8))).reshape(-1, 2) @ [1, 1j]
         yuv = cv2.merge([stretch.grey[frame], stretch.chroma[frame].clip(64, 191)])

@@ -32,12 +32,16 @@ class Surroundings:
         commotion = np.minimum(abs(flow), 2).mean(1)
         return bell((commotion - np.median(commotion[self.shot])).clip(0) / 0.15)
 
+    def speed(self, path: np.ndarray) -> np.ndarray:
+        """(T,) of what is on a path, in pixels per second."""
+        return abs(self._own_flow(self._frames, path[:, None])[:, 0]) * self.stretch.rate_hz
+
     def on_the_part(self, path: np.ndarray, sounding: np.ndarray) -> np.ndarray:
         """(T,) how surely a path is on the moving part: not on backdrop that it has left, nor on a stray."""
-        speed = abs(self._own_flow(self._frames, path[:, None])[:, 0])
+        speed = self.speed(path)
         steady, nearby = path - self.drift, np.linspace(-1.5, 1.5, 21) * self.stretch.rate_hz
         usual = middle(steady[(self._frames[:, None] + nearby).astype(int).clip(self.shot[0], self.shot[-1])])
-        return (np.minimum(speed, np.quantile(speed[sounding], 0.7)) + 0.01) * bell(abs(steady - usual) / 20)
+        return (np.minimum(speed, np.quantile(speed[sounding], 0.7)) + 0.25) * bell(abs(steady - usual) / 20)
 
     def jolts(self, frames: np.ndarray, points: np.ndarray) -> float:
         """How sharply the flow near (F,) points changes, in pixels per 40 ms."""
