@@ -25,14 +25,14 @@ class Features:
 
     Attributes
     ----------
-    worms : (T, H, W) uint8, the worm of each pixel.
+    worms : for each frame (H, W) uint8, the worm of each pixel.
     visual : (T, M) the kept series.
     series_worms, series_accelerates : (M,) each series' worm, and whether it is an acceleration.
     audio : (T, 2 × MFCCs)
     example : one frame's flow colours, regions and worms, for `Location.internals`.
     """
 
-    worms: np.ndarray
+    worms: list[np.ndarray]
     visual: np.ndarray
     series_worms: np.ndarray
     series_accelerates: np.ndarray
@@ -54,6 +54,31 @@ def measure(footage: Footage, settings: FeatureSettings, progress: Progress, *, 
     """Raises `AnalysisError` if the clip is still, silent, or has fewer than `fewest` frames."""
     sound = footage.clip.sound(SOUND_RATE_HZ)
     footage.require_sound(np.square(sound))
+    regions, shown, example = _segment(footage, settings, progress, fewest)
+    progress(Update(0.95, "Joining regions into worms"))
+    owners = _join(regions, settings)
+    series = np.stack([_worm_motion(*each, settings.worms) for each in zip(regions, owners, strict=True)], -1)
+    kept = [
+        np.argsort(-each.std(axis=1))[:count]
+        for each, count in zip(series, kept_series(settings), strict=True)
+    ]
+    worms = [owner[each.labels] for each, owner in zip(regions, owners, strict=True)]
+    coefficients = mfccs(sound, footage.rate_hz, len(regions), coefficients=settings.mfccs)
+
+    return Features(
+        worms,
+        np.concatenate([each[top] for each, top in zip(series, kept, strict=True)]).T,
+        np.concatenate(kept),
+        np.repeat(np.array(motion_kinds(settings)) == "acceleration", kept_series(settings)),
+        np.hstack([coefficients, np.gradient(coefficients, axis=0)]),
+        example | {"worms": worms[shown]},
+    )
+
+
+def _segment(
+    footage: Footage, settings: FeatureSettings, progress: Progress, fewest: int
+) -> tuple[list[Regions], int, dict[str, np.ndarray]]:
+    """Each frame's regions, and the index and pictures of one frame. The bulky frames and flow end here."""
     frames = footage.held(between(progress, 0, 0.05), fewest=fewest)
     fields = motion_fields(frames, between(progress, 0.05, 0.25))
     regions = on_all_cores(
@@ -62,32 +87,15 @@ def measure(footage: Footage, settings: FeatureSettings, progress: Progress, *, 
         between(progress, 0.25, 0.95),
         "Cutting frames into regions",
     )
-    progress(Update(0.95, "Joining regions into worms"))
-    owners = _join(regions, settings)
-    series = np.stack([_worm_motion(*each, settings.worms) for each in zip(regions, owners, strict=True)], -1)
-    kept = [
-        np.argsort(-each.std(axis=1))[:count]
-        for each, count in zip(series, kept_series(settings), strict=True)
-    ]
-    worms = np.stack([owner[each.labels] for each, owner in zip(regions, owners, strict=True)])
-    coefficients = mfccs(sound, footage.rate_hz, len(frames), coefficients=settings.mfccs)
-
     # A lively frame is shown, but not the liveliest, which is often a cut.
     shown = int(np.argsort([each.motion_px.sum() for each in regions])[len(frames) * 9 // 10])
     example = {
         kind: (255 * field.colours(shown, settings.saturation)).astype(np.uint8)
         for kind, field in fields.items()
     }
-    example |= {"picture": frames[shown], "regions": regions[shown].labels, "worms": worms[shown].copy()}
+    example |= {"picture": frames[shown], "regions": regions[shown].labels}
     example["picture_time_s"] = np.array(footage.clip.start_s + shown / footage.rate_hz)
-    return Features(
-        worms,
-        np.concatenate([each[top] for each, top in zip(series, kept, strict=True)]).T,
-        np.concatenate(kept),
-        np.repeat(np.array(motion_kinds(settings)) == "acceleration", kept_series(settings)),
-        np.hstack([coefficients, np.gradient(coefficients, axis=0)]),
-        example,
-    )
+    return regions, shown, example
 
 
 def _join(regions: list[Regions], settings: FeatureSettings) -> list[np.ndarray]:
