@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import json
+import os
 import unicodedata
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -13,11 +16,15 @@ from typing import Any
 import typer
 
 from engine.cli.items import Item, opened
-from engine.cli.options import Batch
+from engine.cli.options import Batch, Span
 from engine.cli.terminal import complain_about, progress_bar, say
 from engine.errors import explain
 from engine.files import to_json
+from engine.progress import Progress, Update
+from engine.screening.executors import on_this_machine, usable_cores
 from engine.screening.inputs import find_videos
+
+_FEWEST_SIDE_BY_SIDE = 4
 
 
 @dataclass(frozen=True)
@@ -28,30 +35,80 @@ class Answer:
     fields: dict[str, Any] = field(default_factory=dict)
 
 
-def run_batch(batch: Batch, answer_for: Callable[[Item], Answer]) -> None:
-    from engine.storage.cache import NO_CACHE, use_cache
+Outcome = Answer | str
+"""An answer, or the sentence that says why there is none."""
+_Call = Callable[[Progress], Outcome]
 
+
+def run_batch(batch: Batch, answer_for: Callable[[Item], Answer]) -> None:
+    """Answer for each video, and report in the order given. `answer_for` must pickle."""
     folders = folders_for(find_videos(batch.videos, skip=batch.out), batch.out)
-    failed = False
-    for number, (video, folder) in enumerate(folders.items(), 1):
-        title = video.name if len(folders) == 1 else f"{number}/{len(folders)} {video.name}"
-        try:
-            with (
-                progress_bar(title, batch.quiet) as progress,
-                use_cache(NO_CACHE) if batch.no_cache else nullcontext(),
-                opened(video, batch, folder, progress) as item,
-            ):
-                answer = answer_for(item)
-        except Exception as error:
+    calls: dict[Path, _Call] = {
+        video: partial(_outcome, answer_for, video, folder, batch.span, batch.no_cache)
+        for video, folder in folders.items()
+    }
+    run, failed = _side_by_side if is_better_side_by_side(list(calls)) else _in_turn, False
+    with closing(run(calls, batch.quiet)) as outcomes:
+        for video, outcome in outcomes:
+            if isinstance(outcome, Answer):
+                report(video, folders[video], outcome, batch.as_json, batch.quiet)
+                continue
             failed = True
-            message = explain(error)
-            complain_about(video, message)
+            complain_about(video, outcome)
             if batch.as_json:
-                say(to_json({"file": video, "error": message}))
-        else:
-            report(video, folder, answer, batch.as_json, batch.quiet)
+                say(to_json({"file": video, "error": outcome}))
     if failed:
         raise typer.Exit(1)
+
+
+def is_better_side_by_side(videos: Sequence[Path]) -> bool:
+    """Part of an analysis holds the interpreter lock, so a process for each core is faster than threads.
+
+    That does not hold for a few videos, or when one of them is most of the work.
+    """
+    sizes = [video.stat().st_size for video in videos if os.path.isfile(video)]  # noqa: PTH113 - never raises
+    return len(sizes) >= _FEWEST_SIDE_BY_SIDE and 2 * max(sizes) <= sum(sizes) and usable_cores() > 1
+
+
+def _in_turn(calls: dict[Path, _Call], quiet: bool) -> Generator[tuple[Path, Outcome]]:
+    for number, (video, call) in enumerate(calls.items(), 1):
+        title = video.name if len(calls) == 1 else f"{number}/{len(calls)} {video.name}"
+        with progress_bar(title, quiet) as progress:
+            outcome = call(progress)
+        yield video, outcome
+
+
+def _side_by_side(calls: dict[Path, _Call], quiet: bool) -> Generator[tuple[Path, Outcome]]:
+    with (
+        on_this_machine(jobs=len(calls)) as executor,
+        progress_bar(f"{len(calls)} videos", quiet) as progress,
+    ):
+        futures = {video: executor.submit(call) for video, call in calls.items()}
+        for done, (video, future) in enumerate(futures.items()):
+            progress(Update(done / len(calls), video.name))
+            error = future.exception()
+            yield video, str(error) if error else future.result()
+
+
+def _outcome(
+    answer_for: Callable[[Item], Answer],
+    video: Path,
+    folder: Path,
+    span: Span,
+    no_cache: bool,
+    progress: Progress,
+) -> Outcome:
+    from engine.storage.cache import NO_CACHE, use_cache
+
+    try:
+        with (
+            use_cache(NO_CACHE) if no_cache else nullcontext(),
+            opened(video, span, folder, progress) as item,
+        ):
+            answer = answer_for(item)
+    except Exception as error:
+        return explain(error)
+    return Answer(answer.lines, json.loads(to_json(answer.fields)))  # so that the parent needs no NumPy
 
 
 def folders_for(videos: Sequence[Path], out: Path) -> dict[Path, Path]:

@@ -1,5 +1,6 @@
 """`soundsight correct`."""
 
+from functools import partial
 from typing import Annotated, Literal
 
 import typer
@@ -21,15 +22,16 @@ def correct(batch: Batch, choice: Choice, way: Way = "seeds", preview: Preview =
     Takes --strokes FILE, or the strokes in saved work.
     Writes heat.npz and result.json into DIR/<video's stem>/.
     """
+    run_batch(batch, partial(_answer, choice, way, preview))
+
+
+def _answer(choice: Choice, way: str, preview: bool, item: Item) -> Answer:
     from engine.cli.outputs import write_location
 
-    def answer_for(item: Item) -> Answer:
-        if not (choice.strokes_file or item.strokes(choice)):
-            raise InputError("There are no strokes to apply: give --strokes FILE.")
-        location = item.corrected(choice, until=0.5 if preview else 1, way=way)
-        answer = write_location(item.folder, item.clip, location)
-        if preview:
-            item.write_preview(location, "mask")
-        return answer
-
-    run_batch(batch, answer_for)
+    if not (choice.strokes_file or item.strokes(choice)):
+        raise InputError("There are no strokes to apply: give --strokes FILE.")
+    location = item.corrected(choice, until=0.5 if preview else 1, way=way)
+    answer = write_location(item.folder, item.clip, location)
+    if preview:
+        item.write_preview(location, "mask")
+    return answer

@@ -1,5 +1,6 @@
 """`soundsight export`."""
 
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -27,22 +28,23 @@ def export(batch: Batch, formats: Formats, choice: Choice, view: View = "mask", 
 
     Writes into DIR/<video's stem>/, at the video's own size and frame times.
     """
-    from engine.render.overlay import VIEWS, OverlayStyle
+    from engine.render.overlay import VIEWS
+
+    run_batch(batch, partial(_answer, formats, choice, one_of(VIEWS)(view), names_from(names)))
+
+
+def _answer(formats: list[str], choice: Choice, view: Any, names: dict[int, str], item: Item) -> Answer:
+    from engine.render.overlay import OverlayStyle
     from engine.storage.work import renamed
 
-    style, names_by_id = OverlayStyle(one_of(VIEWS)(view)), names_from(names)
-
-    def answer_for(item: Item) -> Answer:
-        location = renamed(item.location(choice, until=0.3), names_by_id)
-        written: dict[str, Any] = {}
-        for index, name in enumerate(formats):
-            progress = between(item.progress_from(0.3), index / len(formats), (index + 1) / len(formats))
-            target = item.folder / FORMATS[name].file_name
-            written[name] = engine.export_result(
-                item.clip, location, name, target, style=style, progress=progress
-            )
-        lines = [", ".join(path.name for path in written.values())]
-        lines += [] if location.found else ["Nothing visible makes this sound."]
-        return Answer(lines, {"found": location.found, "files": written, "notes": location.notes})
-
-    run_batch(batch, answer_for)
+    location = renamed(item.location(choice, until=0.3), names)
+    written: dict[str, Any] = {}
+    for index, name in enumerate(formats):
+        progress = between(item.progress_from(0.3), index / len(formats), (index + 1) / len(formats))
+        target = item.folder / FORMATS[name].file_name
+        written[name] = engine.export_result(
+            item.clip, location, name, target, style=OverlayStyle(view), progress=progress
+        )
+    lines = [", ".join(path.name for path in written.values())]
+    lines += [] if location.found else ["Nothing visible makes this sound."]
+    return Answer(lines, {"found": location.found, "files": written, "notes": location.notes})

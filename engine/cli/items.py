@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import engine
-from engine.cli.options import Batch, Choice
+from engine.cli.options import Choice, Span
 from engine.errors import InputError
 from engine.files import SAVED_WORK_SUFFIX, safe_name
 from engine.progress import Progress, between
@@ -86,13 +86,13 @@ class Item:
 
 
 @contextmanager
-def opened(path: Path, batch: Batch, folder: Path, progress: Progress) -> Iterator[Item]:
+def opened(path: Path, span: Span, folder: Path, progress: Progress) -> Iterator[Item]:
     if path.suffix.lower() != SAVED_WORK_SUFFIX:
-        yield Item(path, engine.open_clip(path, **batch.span.keywords), folder, progress)
+        yield Item(path, engine.open_clip(path, **span.keywords), folder, progress)
         return
     from engine.storage.saved import open_work, unpack_video
 
-    if batch.span.chosen:
+    if span.chosen:
         raise InputError(f"{path.name} has its own range and sound track: leave those options out.")
     work = open_work(path)
     name = safe_name(work.clip.name)

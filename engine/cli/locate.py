@@ -1,5 +1,7 @@
 """`soundsight locate`."""
 
+from functools import partial
+
 from engine.cli.batch import Answer, run_batch
 from engine.cli.items import Item
 from engine.cli.options import Batch, Choice, Preview
@@ -10,13 +12,14 @@ def locate(batch: Batch, choice: Choice, preview: Preview = False) -> None:
 
     Writes heat.npz and result.json into DIR/<video's stem>/.
     """
+    run_batch(batch, partial(_answer, choice, preview))
+
+
+def _answer(choice: Choice, preview: bool, item: Item) -> Answer:
     from engine.cli.outputs import write_location
 
-    def answer_for(item: Item) -> Answer:
-        location = item.location(choice, until=0.5 if preview else 1)
-        answer = write_location(item.folder, item.clip, location)
-        if preview:
-            item.write_preview(location, "mask")
-        return answer
-
-    run_batch(batch, answer_for)
+    location = item.location(choice, until=0.5 if preview else 1)
+    answer = write_location(item.folder, item.clip, location)
+    if preview:
+        item.write_preview(location, "mask")
+    return answer

@@ -1,5 +1,6 @@
 """`soundsight reframe`."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -17,11 +18,11 @@ def reframe(batch: Batch, choice: TrackChoice, aspect: Aspect = "9:16") -> None:
 
     Writes DIR/<video's stem>/reframed.mp4.
     """
+    run_batch(batch, partial(_answer, choice, aspect))
 
-    def answer_for(item: Item) -> Answer:
-        location, target = item.location(choice, until=0.4), item.folder / "reframed.mp4"
-        engine.reframe(item.clip, location, target, aspect=aspect, progress=item.progress_from(0.4))
-        line = "The window follows the sound." if location.found else "Nothing visible makes this sound."
-        return Answer([line], {"found": location.found, "reframed": target, "notes": location.notes})
 
-    run_batch(batch, answer_for)
+def _answer(choice: TrackChoice, aspect: str, item: Item) -> Answer:
+    location, target = item.location(choice, until=0.4), item.folder / "reframed.mp4"
+    engine.reframe(item.clip, location, target, aspect=aspect, progress=item.progress_from(0.4))
+    line = "The window follows the sound." if location.found else "Nothing visible makes this sound."
+    return Answer([line], {"found": location.found, "reframed": target, "notes": location.notes})

@@ -1,6 +1,7 @@
 """`soundsight repair`."""
 
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -27,23 +28,24 @@ def repair(batch: Batch, choice: SyncChoice, offset_ms: GivenOffset = None) -> N
     Writes DIR/<video's stem>/repaired.<extension>, with the picture untouched.
     A doubtful measurement is refused.
     """
+    run_batch(batch, partial(_answer, choice, offset_ms))
+
+
+def _answer(choice: SyncChoice, offset_ms: float | None, item: Item) -> Answer:
     from engine.cli.outputs import player_lines
     from engine.sync.verdict import describe, verdict
 
-    def answer_for(item: Item) -> Answer:
-        offset = item.offset(choice, until=0.7) if offset_ms is None else offset_ms
-        target = item.folder / f"repaired{item.clip.path.suffix}"
-        done = engine.repair(item.clip, target, offset=offset, progress=item.progress_from(0.7))
-        fields = {
-            "repaired": done.path,
-            "pieces": [asdict(each) for each in done.pieces],
-            "notes": done.notes,
-        }
-        was = (
-            f"The sound is taken to be {describe(offset)}."
-            if isinstance(offset, float)
-            else verdict(offset).headline
-        )
-        return Answer([was, *player_lines(item.clip, offset)], fields)
-
-    run_batch(batch, answer_for)
+    offset = item.offset(choice, until=0.7) if offset_ms is None else offset_ms
+    target = item.folder / f"repaired{item.clip.path.suffix}"
+    done = engine.repair(item.clip, target, offset=offset, progress=item.progress_from(0.7))
+    fields = {
+        "repaired": done.path,
+        "pieces": [asdict(each) for each in done.pieces],
+        "notes": done.notes,
+    }
+    was = (
+        f"The sound is taken to be {describe(offset)}."
+        if isinstance(offset, float)
+        else verdict(offset).headline
+    )
+    return Answer([was, *player_lines(item.clip, offset)], fields)

@@ -1,6 +1,7 @@
 """`soundsight save` and `soundsight unpack`."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -30,31 +31,30 @@ def save(
 
     Writes DIR/<video's stem>/<video's stem>.soundsight. Every verb takes that file in place of a video.
     """
+    run_batch(batch, partial(_answer, choice, with_clip, names_from(names), reference))
+
+
+def _answer(
+    choice: Choice, with_clip: bool, names: dict[int, str], reference: Path | None, item: Item
+) -> Answer:
     from engine.evaluation import read_reference
     from engine.storage.saved import save_work
     from engine.storage.work import Analysis, Work
 
-    names_by_id = names_from(names)
-
-    def answer_for(item: Item) -> Answer:
-        work = item.work or Work.of(item.clip)
-        work = replace(work, strokes=item.strokes(choice), names=work.names | names_by_id)
-        if reference:
-            work = replace(work, reference=read_reference(reference, item.clip))
-        if choice.made or not work.analyses:
-            task: Literal["correct", "locate"] = "correct" if work.strokes else "locate"
-            location = item.location(choice)
-            work = work.with_analysis(Analysis(task, location.method, choice.settings, location))
-        target = item.folder / (item.folder.name + SAVED_WORK_SUFFIX)
-        if target.exists() and not (item.work and target.samefile(item.path)):
-            raise InputError(f"{target} exists, and may hold strokes: delete it, or give another --out.")
-        inside = with_clip or item.came_inside
-        save_work(work, target, video=item.clip.path if inside else None)
-        return Answer(
-            [f"Saved as {target.name}, {'with' if inside else 'without'} its clip."], {"saved": target}
-        )
-
-    run_batch(batch, answer_for)
+    work = item.work or Work.of(item.clip)
+    work = replace(work, strokes=item.strokes(choice), names=work.names | names)
+    if reference:
+        work = replace(work, reference=read_reference(reference, item.clip))
+    if choice.made or not work.analyses:
+        task: Literal["correct", "locate"] = "correct" if work.strokes else "locate"
+        location = item.location(choice)
+        work = work.with_analysis(Analysis(task, location.method, choice.settings, location))
+    target = item.folder / (item.folder.name + SAVED_WORK_SUFFIX)
+    if target.exists() and not (item.work and target.samefile(item.path)):
+        raise InputError(f"{target} exists, and may hold strokes: delete it, or give another --out.")
+    inside = with_clip or item.came_inside
+    save_work(work, target, video=item.clip.path if inside else None)
+    return Answer([f"Saved as {target.name}, {'with' if inside else 'without'} its clip."], {"saved": target})
 
 
 def unpack(

@@ -72,7 +72,7 @@ def screen(
         method, settings_from(pairs_from(assignments, "--set"), "locate", method), **span.keywords
     )
     videos, target = find_videos(expand_lists(inputs), skip=out), out / f"screen.{table_format}"
-    where = executors.on_cluster(scheduler) if scheduler else executors.on_this_machine(workers)
+    where = executors.on_cluster(scheduler) if scheduler else executors.on_this_machine(len(videos), workers)
     tally: Counter[str] = Counter()
     with where as executor, progress_bar("Screening", quiet) as progress:
         for done, row in enumerate(

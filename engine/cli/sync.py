@@ -1,6 +1,7 @@
 """`soundsight sync`."""
 
 from dataclasses import replace
+from functools import partial
 
 from engine.cli.batch import Answer, run_batch
 from engine.cli.items import Item
@@ -13,16 +14,14 @@ def sync(batch: Batch, choice: SyncChoice) -> None:
     Writes sync.json into DIR/<video's stem>/. A positive offset means that the sound is late.
     To search further than 2 s either way, give for instance --set max_offset_s=10.
     """
+    run_batch(batch, partial(_answer, choice))
+
+
+def _answer(choice: SyncChoice, item: Item) -> Answer:
     from engine.cli.outputs import player_lines, write_offset
 
-    def answer_for(item: Item) -> Answer:
-        offset = item.offset(choice)
-        answer = write_offset(item.folder, item.clip, offset)
-        needs_repair = offset.confident and answer.fields["verdict"] != "in sync"
-        return (
-            replace(answer, lines=[*answer.lines, *player_lines(item.clip, offset)])
-            if needs_repair
-            else answer
-        )
-
-    run_batch(batch, answer_for)
+    offset = item.offset(choice)
+    answer = write_offset(item.folder, item.clip, offset)
+    if answer.fields["verdict"] in ("in sync", "cannot tell"):
+        return answer
+    return replace(answer, lines=[*answer.lines, *player_lines(item.clip, offset)])

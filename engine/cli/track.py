@@ -1,5 +1,7 @@
 """`soundsight track`."""
 
+from functools import partial
+
 from engine.cli.batch import Answer, run_batch
 from engine.cli.items import Item
 from engine.cli.options import Batch, Preview, TrackChoice
@@ -10,13 +12,14 @@ def track(batch: Batch, choice: TrackChoice, preview: Preview = False) -> None:
 
     Writes track.json into DIR/<video's stem>/.
     """
+    run_batch(batch, partial(_answer, choice, preview))
+
+
+def _answer(choice: TrackChoice, preview: bool, item: Item) -> Answer:
     from engine.cli.outputs import write_track
 
-    def answer_for(item: Item) -> Answer:
-        location = item.location(choice, until=0.5 if preview else 1)
-        answer = write_track(item.folder, item.clip, location)
-        if preview:
-            item.write_preview(location, "boxes")
-        return answer
-
-    run_batch(batch, answer_for)
+    location = item.location(choice, until=0.5 if preview else 1)
+    answer = write_track(item.folder, item.clip, location)
+    if preview:
+        item.write_preview(location, "boxes")
+    return answer

@@ -34,7 +34,9 @@ class Host:
             __name__,
             "engine.methods." + find_method("locate", DEFAULT_METHOD).entry.partition(":")[0],
         )
-        rules = WorkerRules(settings.job_memory_mb, settings.stall_s, preload, settings.visitor_disk_mb)
+        rules = WorkerRules(
+            settings.job_memory_mb, settings.stall_s, preload, settings.visitor_disk_mb, meek=True
+        )
         self.pool = Pool(
             settings.workers, rules, queue_length=settings.queue_length, owner_jobs=settings.visitor_jobs
         )

@@ -1,4 +1,4 @@
-"""Where clips are screened: in this machine's processes, or on a Dask cluster."""
+"""Where many clips are worked on: in this machine's processes, or on a Dask cluster."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from engine.errors import InputError, SoundsightError
 from engine.workers import Crashed, Pool, WorkerRules
 
 _STALL_S = 600
+_WORKER_BYTES = 10**9
 _CLUSTER_WINDOW = 4096
 
 
@@ -33,16 +34,19 @@ def usable_cores() -> int:
 
 
 @contextmanager
-def on_this_machine(workers: int | None = None) -> Iterator[Executor]:
-    workers = workers or usable_cores()
-    rules = WorkerRules(memory_mb=psutil.virtual_memory().total / 2e6, stall_s=_STALL_S)
+def on_this_machine(jobs: int, workers: int | None = None) -> Iterator[Executor]:
+    """By default a process for each core, as far as memory and `jobs` go. Spare cores become threads."""
+    memory = psutil.virtual_memory()
+    cores = workers or usable_cores()
+    workers = workers or max(1, min(cores, jobs, memory.available // _WORKER_BYTES))
+    rules = WorkerRules(memory_mb=memory.total / 2e6, stall_s=_STALL_S, threads=cores // workers)
     pool = Pool(workers, rules, queue_length=workers, owner_jobs=workers)
 
     def run(call: Callable[..., Any]) -> Any:
         try:
-            return pool.submit("screen", call).result()
+            return pool.submit("batch", call).result()
         except Crashed:  # the process may have been killed from outside, through no fault of the clip
-            return pool.submit("screen", call).result()
+            return pool.submit("batch", call).result()
 
     with ThreadPoolExecutor(workers) as threads:
         try:

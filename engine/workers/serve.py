@@ -25,7 +25,8 @@ def serve() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's print must not land among the replies
     requests: SimpleQueue[tuple[bytes, threading.Event]] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
-    _give_way()
+    with suppress(OSError):  # if Linux runs out of memory, it is to end this process and not the parent
+        Path("/proc/self/oom_score_adj").write_text("1000")
     for module in sys.argv[1:]:
         import_module(module)
     while True:
@@ -43,14 +44,6 @@ def _listen(requests: SimpleQueue[tuple[bytes, threading.Event]]) -> None:
             else:
                 cancelled.set()
     os._exit(0)  # the parent has gone
-
-
-def _give_way() -> None:
-    """Keep the parent responsive under load, and be the process that the kernel ends if memory runs out."""
-    if sys.platform != "win32":
-        os.nice(5)
-    with suppress(OSError):
-        Path("/proc/self/oom_score_adj").write_text("1000")
 
 
 def _outcome(request: bytes, cancelled: threading.Event, replies: IO[bytes]) -> bytes:

@@ -22,6 +22,7 @@ from engine.workers.job import Job
 _LOOK_EVERY_S = 0.05
 _GRACE_S = 1.0  # for a cancelled job to stop by itself, which keeps its process warm
 _GONE = object()
+_THREAD_VARIABLES = ("OPENCV_FOR_THREADS_NUM", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
 class Crashed(SoundsightError):
@@ -36,13 +37,21 @@ class OutOfMemory(LimitError):
 class WorkerRules:
     """A job is stopped past `memory_mb`, or after `stall_s` without progress. `preload` names modules.
 
-    On Linux, a write that would take one file past `file_mb` fails.
+    On Linux, a write that would take one file past `file_mb` fails. `threads` limits the numerical libraries.
+    A `meek` process runs at low priority, so that its parent stays responsive.
     """
 
     memory_mb: float
     stall_s: float
     preload: tuple[str, ...] = ()
     file_mb: float | None = None
+    threads: int | None = None
+    meek: bool = False
+
+    @property
+    def environment(self) -> dict[str, str]:
+        limits = dict.fromkeys(_THREAD_VARIABLES, str(self.threads)) if self.threads else {}
+        return os.environ | limits | {"PYTHONPATH": os.pathsep.join(sys.path)}
 
 
 class Worker:
@@ -65,9 +74,11 @@ class Worker:
                 [sys.executable, "-P", "-m", "engine.workers.serve", *self._rules.preload],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                env=self._rules.environment,
                 start_new_session=True,  # Ctrl+C is for the parent; the worker ends when its pipe closes
             )
+            if self._rules.meek and sys.platform != "win32":
+                self._process.nice(min(19, self._process.nice() + 5))
             if self._rules.file_mb and sys.platform == "linux":
                 self._process.rlimit(psutil.RLIMIT_FSIZE, (round(self._rules.file_mb * 1e6),) * 2)
             self._replies = SimpleQueue()

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from engine.cli import batch
 from engine.cli.batch import folders_for
 from engine.cli.options import seconds
 from engine.errors import InputError
@@ -19,6 +20,23 @@ def test_a_bad_file_is_named_and_the_rest_go_on(soundsight):
     assert [name in line for name, line in zip(bad, result.stderr.splitlines(), strict=True)] == [True] * 4
     assert [json.loads(line)["error"] is None for line in result.stdout.splitlines()] == [False] * 4 + [True]
     assert [path.name for path in Path("out").iterdir()] == ["clip"]
+
+
+def test_videos_side_by_side_give_what_they_give_in_turn(soundsight, monkeypatch):
+    Path("bad.mp4").write_text("not a video")
+    names = [str(shutil.copyfile("clip.mp4", f"{stem}.mp4")) for stem in "cab"]
+    printed = {}
+    for cores in (1, 2):
+        monkeypatch.setattr(batch, "usable_cores", lambda cores=cores: cores)
+        assert batch.is_better_side_by_side([Path(name) for name in (*names, "bad.mp4")]) == (cores == 2)
+        printed[cores] = soundsight("track", names[0], "bad.mp4", *names[1:], "--json", status=1).output
+    assert printed[2] == printed[1]
+
+
+def test_one_large_video_keeps_all_cores(tmp_path):
+    for name, size in zip("abcd", (10, 10, 10, 31), strict=True):
+        (tmp_path / name).write_bytes(bytes(size))
+    assert not batch.is_better_side_by_side(list(tmp_path.iterdir()))
 
 
 def test_quiet_prints_nothing(soundsight):
