@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
 
 import numpy as np
 
@@ -58,14 +57,15 @@ def decoded(clip: Clip, span_s: tuple[float, float], progress: Progress) -> Stre
 def key_frames(
     stretch: Stretch, shot: range, strokes: Sequence[Stroke], source: Source | None
 ) -> list[KeyFrame]:
-    """The strokes in a shot, in the order drawn. Those that follow each other on one frame are one key."""
+    """A shot's stroked frames, in the order in which they were last drawn on."""
+    by_frame: dict[int, list[Stroke]] = {}
+    for stroke in strokes:
+        if (frame := nearest_index(stretch.times_s, stroke.time)) in shot:
+            by_frame[frame] = [*by_frame.pop(frame, []), stroke]
     blank = np.zeros(stretch.grey.shape[1:], bool)
     return [
-        KeyFrame(
-            frame, list(group), source.mask_at(stretch.times_s[frame], stretch.size_px) if source else blank
-        )
-        for frame, group in groupby(strokes, lambda stroke: nearest_index(stretch.times_s, stroke.time))
-        if frame in shot
+        KeyFrame(frame, own, source.mask_at(stretch.times_s[frame], stretch.size_px) if source else blank)
+        for frame, own in by_frame.items()
     ]
 
 

@@ -55,7 +55,9 @@ class Stage:
         self.board = None if scene.occlusion_s is None else studio.board()
         self._shake = [wobble(filming, size * scene.shake, 1.1) for size in (0.006, 0.006, 0.003)]
         noise = filming.standard_normal((height + _NOISE_SLACK_PX, width + _NOISE_SLACK_PX), np.float32)
-        self._noise = cv2.merge([(noise * _SENSOR_NOISE * scene.noise).round().astype(np.int8)] * 4)
+        levels = (noise * _SENSOR_NOISE * scene.noise).round()
+        # As two unsigned layers, which OpenCV adds several times faster than a signed one.
+        self._noise = [cv2.merge([part.clip(0, 255).astype(np.uint8)] * 3) for part in (levels, -levels)]
 
     def camera(self, time_s: float, size_px: tuple[int, int]) -> np.ndarray:
         """The pose that takes the set to the pixels of a picture of that size."""
@@ -101,8 +103,9 @@ class Stage:
         for _, layer in self.layers(time_s):
             layer.sprite.paste(picture, camera @ layer.pose)
         y, x = np.random.default_rng(abs(round(time_s * 1e4))).integers(_NOISE_SLACK_PX, size=2)
-        picture = cv2.add(picture, self._noise[y : y + height, x : x + width], dtype=cv2.CV_8U)
-        return cv2.cvtColor(picture, cv2.COLOR_RGBA2RGB)
+        lighter, darker = (part[y : y + height, x : x + width] for part in self._noise)
+        picture = cv2.cvtColor(picture, cv2.COLOR_RGBA2RGB)
+        return cv2.subtract(cv2.add(picture, lighter, picture), darker, picture)
 
     def masks(self, time_s: float, size_px: tuple[int, int], *, visible: bool) -> np.ndarray:
         """(sources, H, W) bool: the pixels of each source that are `visible`, or covered too."""

@@ -60,9 +60,7 @@ def _head(stretch: Stretch, shot: range, frame: int, box: np.ndarray, taken: np.
     )
     distance = np.hypot(places.real / _HEAD_HALF_WIDTH, places.imag / _HEAD_HALF_HEIGHT)
     inside, expected = distance <= max(0.65, distance.min()), (3 - 2.5 * distance).clip(0, 1)
-    seeds = Seeds(
-        frame, inside, (taken | (distance > 1.35)) & ~inside, expected, trust=4.5, reach=1.4, by_motion=False
-    )
+    seeds = Seeds(frame, inside, (taken | (distance > 1.35)) & ~inside, expected, trust=3, reach=1.4)
     return Shape.of(stretch, frame, solve(stretch, shot, seeds))
 
 

@@ -117,4 +117,4 @@ def _patch_under(stroke: np.ndarray, changed: np.ndarray) -> np.ndarray:
 def _around(stroke: np.ndarray) -> np.ndarray:
     """Fades from 1 with distance from a stroke, the more slowly the longer that is."""
     length_px = max(cv2.boundingRect(stroke.view(np.uint8))[2:])
-    return bell(distance_to(stroke) / max(length_px / 2, 5))
+    return bell(distance_to(stroke) / max(min(length_px / 2, 2.7 * length_px**0.5), 5))
