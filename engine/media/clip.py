@@ -21,6 +21,7 @@ from engine.media.sound import SoundTrack, sound_between, to_mono, to_stereo
 from engine.media.survey import Survey
 
 SAME_S = 0.0006  # two times this close are one: Matroska rounds to milliseconds
+RICH_BITS_PER_PIXEL = 0.08  # 5 Mbit/s at 1080p and 30 fps
 
 
 @dataclass(frozen=True)
@@ -153,7 +154,9 @@ class Clip:
         count = max(1, math.ceil((self.duration_s - SAME_S) * rate_hz))
         ticks_s = self.start_s + np.arange(count) / rate_hz
         convert, last, pixels = self._converter(size_px, pixel_format), None, np.zeros(0)
-        for frame in _nearest(self._frames_from(self.start_s, is_spare), ticks_s):
+        for frame in _nearest(
+            self._frames_from(self.start_s, is_spare, self._shows_blocks(size_px)), ticks_s
+        ):
             if frame is not last:
                 last, pixels = frame, convert(frame)
             yield pixels
@@ -183,6 +186,12 @@ class Clip:
     def _converter(self, size_px: tuple[int, int] | None, pixel_format: PixelFormat) -> Converter:
         return Converter(self.survey.picture, size_px or (self.width, self.height), pixel_format)
 
+    def _shows_blocks(self, size_px: tuple[int, int]) -> bool:
+        """Deblocking is an eighth of decoding, and is lost on a richly coded picture that is much shrunk."""
+        pixels = self.width * self.height
+        bits_per_pixel = 8 * self.survey.byte_count / (self.length_s * self.fps * pixels)
+        return bits_per_pixel < RICH_BITS_PER_PIXEL or pixels < 6 * size_px[0] * size_px[1]
+
     def _own_frames(self) -> Iterator[TimedFrame]:
         for time_s, frame in self._frames_from(self.start_s):
             if time_s >= self.end_s - SAME_S:
@@ -191,10 +200,12 @@ class Clip:
                 yield time_s, frame
 
     def _frames_from(
-        self, from_s: float, is_spare: Callable[[float], bool] | None = None
+        self, from_s: float, is_spare: Callable[[float], bool] | None = None, deblock: bool = True
     ) -> Iterator[TimedFrame]:
         picture, empty = self.survey.picture, True
-        frames = decoded_frames(self.file, picture, from_s + SAME_S, on_damage=self._note, is_spare=is_spare)
+        frames = decoded_frames(
+            self.file, picture, from_s + SAME_S, on_damage=self._note, is_spare=is_spare, deblock=deblock
+        )
         try:
             for timed in as_shown(frames, picture):
                 empty = False

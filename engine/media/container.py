@@ -50,8 +50,8 @@ class MediaFile:
     clock: Clock = Clock()
 
     @contextmanager
-    def opened(self, to_copy: bool = False) -> Iterator[InputContainer]:
-        """Only `to_copy` packets must FFmpeg decode frames to learn their order, which is slow."""
+    def opened(self, thorough: bool = False) -> Iterator[InputContainer]:
+        """If `thorough`, FFmpeg decodes some frames to learn their order and pixel shape, which is slow."""
         options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "none"}
         try:
             raw = self.path.open("rb", buffering=0)
@@ -63,7 +63,7 @@ class MediaFile:
                     raw,
                     "r",
                     container_options=options,
-                    options=self.decoder_options | ({} if to_copy else {"skip_frame": "all"}),
+                    options=self.decoder_options | ({} if thorough else {"skip_frame": "all"}),
                     metadata_errors="replace",
                     buffer_size=1 << 18,
                 )

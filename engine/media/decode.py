@@ -57,6 +57,7 @@ def decoded_frames(
     on_damage: Callable[[float], None] = lambda time_s: None,
     is_spare: Callable[[float], bool] | None = None,
     threads: bool = True,
+    deblock: bool = True,
 ) -> Iterator[TimedFrame]:
     """Frames in ascending time, from one at or before `from_s`.
 
@@ -67,7 +68,7 @@ def decoded_frames(
     for packet in file.packets(picture.stream_index, from_s - 4 * lag_s):
         if decoder is None:
             decoder = packet.stream.codec_context
-            decoder.options = file.decoder_options
+            decoder.options = file.decoder_options | ({} if deblock else {"skip_loop_filter": "all"})
             # One setting, OpenCV's, says how many cores this process may use.
             decoder.thread_type, decoder.thread_count = (
                 "AUTO",

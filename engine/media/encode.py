@@ -21,6 +21,7 @@ from engine.files import whole_or_nothing
 
 SOUND_RATE_HZ = 48_000
 TIME_BASE = Fraction(1, 120_000)  # holds the frame times of 23.976, 25, 29.97 and 60 fps exactly
+LARGE_PIXELS = 2560 * 1440
 BT709 = 1  # FFmpeg's code for the matrix, the primaries and the transfer curve alike
 
 
@@ -133,11 +134,14 @@ class _PictureWriter:
         self.file, self.encoding = file, encoding
         self.padding = (shape[0] % 2, shape[1] % 2) if encoding.pixel_format == "yuv420p" else (0, 0)
         rate = Fraction(fps).limit_denominator(1001)
-        stream = file.add_stream(encoding.codec, rate, dict(encoding.options), time_base=TIME_BASE)
+        options = dict(encoding.options)
+        if encoding.codec == "libx264" and shape[0] * shape[1] > LARGE_PIXELS:
+            options["tune"] = "zerolatency"  # holds no frames back, which would take a gigabyte at 4K
+        stream = file.add_stream(encoding.codec, rate, options, time_base=TIME_BASE)
         self.stream = cast(av.VideoStream, stream)
         self.stream.height, self.stream.width = shape[0] + self.padding[0], shape[1] + self.padding[1]
         self.stream.pix_fmt = encoding.pixel_format
-        self.stream.thread_type = "AUTO"
+        self.stream.thread_type = "SLICE" if shape[0] * shape[1] > LARGE_PIXELS else "AUTO"
         self.stream.color_range = ColorRange.JPEG if encoding.pixel_format == "gray" else ColorRange.MPEG
         self.stream.colorspace = self.stream.color_primaries = self.stream.color_trc = BT709
         self.converter = VideoReformatter()

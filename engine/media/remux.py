@@ -32,7 +32,7 @@ def write_shifted(clip: Clip, target: Path, shifts: Sequence[Shift], progress: P
     Returns a sentence for each thing that was left out or encoded again.
     """
     notes: list[str] = []
-    with clip.file.opened(to_copy=True) as source:
+    with clip.file.opened(thorough=True) as source:
         muxer = _muxer_for(clip, source)
         with writing(target, muxer, _options_for(muxer, source)) as output:
             output.metadata.update(source.metadata)
@@ -73,7 +73,7 @@ def write_for_browsers(clip: Clip, target: Path, progress: Progress) -> None:
     track, late_s = clip.sound_tracks[clip.sound_track], -clip.sound_delay_s
     retiming = Retiming(clip.file, track, [Shift(clip.start_s, clip.end_s, late_s, late_s)], -clip.start_s)
     with (
-        clip.file.opened(to_copy=True) as source,
+        clip.file.opened(thorough=True) as source,
         writing(target, "mp4", {"movflags": "+faststart"}) as output,
     ):
         index, sound = clip.survey.picture.stream_index, source.streams.audio[track.index]

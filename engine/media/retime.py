@@ -29,7 +29,9 @@ SAME_CODEC = {
     "ac3": ("ac3", 224_000),
     "eac3": ("eac3", 224_000),
 }
-OTHERWISE = {"matroska": "flac", "webm": "libopus", "avi": "pcm_s16le", "vob": "ac3", "asf": "pcm_s16le"}
+OTHERWISE = {"matroska": "flac", "webm": "libopus", "vob": "ac3", "asf": "pcm_s16le"}
+# These count samples and have no timestamps to move, so they take a codec with neither loss nor delay.
+UNTIMED = {"avi": "pcm_s16le", "ogg": "flac"}
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,8 @@ class Retiming:
 
     def can_copy(self, source: av.AudioStream, muxer: str) -> bool:
         """Whether moving the packets is both enough and better than encoding them again."""
-        if muxer == "avi" or self.track.codec.startswith(LOSSLESS):
-            return False  # AVI has no timestamps, and lossless sound can be cut at the very sample
+        if muxer in UNTIMED or self.track.codec.startswith(LOSSLESS):
+            return False  # lossless sound can be cut at the very sample
         if any(shift.start_late_s != shift.end_late_s for shift in self.shifts):
             return False
         short = self.track.rate_hz * LONGEST_SPLICED_PACKET_S >= AAC_SAMPLES
@@ -123,8 +125,8 @@ def add_encoder(output: OutputContainer, source: av.AudioStream, muxer: str) -> 
     name, most_bits = SAME_CODEC.get(decoder.name, (OTHERWISE.get(muxer, "aac"), 192_000))
     if decoder.name.startswith(LOSSLESS):
         name = decoder.name
-    elif muxer == "avi":
-        name = OTHERWISE[muxer]  # in AVI an encoder's delay cannot be undone
+    elif muxer in UNTIMED:
+        name = UNTIMED[muxer]
     codec = av.Codec(name, "w")
     rates_hz = codec.audio_rates or [decoder.rate]
     rate_hz = min((rate for rate in rates_hz if rate >= decoder.rate), default=max(rates_hz))

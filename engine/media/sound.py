@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import cast
 
 import av
 import numpy as np
@@ -69,30 +70,43 @@ def _placed(
 
     Samples are counted while timestamps agree, and placed anew at a hole, an overlap or a change of format.
     """
-    resampler, matrix, kind, position, due_s = None, np.zeros((1, 1)), None, 0, start_s
-
-    def resampled(frame: av.AudioFrame | None) -> Iterator[tuple[int, np.ndarray]]:
-        nonlocal position
-        pieces: list[av.AudioFrame] = resampler.resample(frame) if resampler else []
-        for piece in pieces:
-            yield position, matrix @ piece.to_ndarray().reshape(piece.samples, -1).T
-            position += piece.samples
-
+    run, kind, due_s = None, None, start_s
     for frame in _decoded(file, track, start_s - WARM_UP_S):
-        time_s = due_s if frame.time is None else frame.time - file.clock.origin_s
+        time_s = due_s if frame.pts is None else cast(float, frame.time) - file.clock.origin_s
         if time_s > end_s + LONGEST_STEP_S:
             continue  # a damaged timestamp, perhaps: what follows may still be in the range
-        if kind != (frame.format.name, frame.layout.name, frame.rate) or abs(time_s - due_s) > SLIP_S:
-            yield from resampled(None)
-            kind, matrix = (frame.format.name, frame.layout.name, frame.rate), mix(frame.layout)
-            from_hz, to_hz = _whole_rates(frame.rate, rate_hz)
-            resampler = av.AudioResampler("flt", rate=to_hz)
-            position, due_s = round((time_s - start_s) * rate_hz), time_s
+        own_kind = frame.format.name, frame.layout.name, frame.rate
+        if run is None or kind != own_kind or abs(time_s - due_s) > SLIP_S:
+            yield from run.pieces(last=True) if run else ()
+            run, due_s = _Run(round((time_s - start_s) * rate_hz), frame, rate_hz, mix), time_s
+            kind = own_kind
         due_s += frame.samples / frame.rate
-        frame.pts, frame.rate = None, from_hz
-        yield from resampled(frame)
-    yield from resampled(None)
+        if run.add(frame):
+            yield from run.pieces()
+    yield from run.pieces(last=True) if run else ()
     yield math.ceil((end_s - start_s) * rate_hz), np.zeros((1, 0))
+
+
+class _Run:
+    """Frames of one format that follow each other, resampled and mixed a second at a time for speed."""
+
+    def __init__(self, position: int, first: av.AudioFrame, rate_hz: float, mix: Mix) -> None:
+        self.position, self.matrix, self.batch = position, mix(first.layout), first.rate * 11 // 10
+        self.from_hz, to_hz = _whole_rates(first.rate, rate_hz)
+        self.waiting, self.resampler = av.AudioFifo(), av.AudioResampler("flt", rate=to_hz)
+
+    def add(self, frame: av.AudioFrame) -> bool:
+        """Whether enough is waiting."""
+        frame.pts, frame.rate = None, self.from_hz
+        self.waiting.write(frame)
+        return self.waiting.samples >= self.batch
+
+    def pieces(self, last: bool = False) -> Iterator[tuple[int, np.ndarray]]:
+        resampled = self.resampler.resample(self.waiting.read()) if self.waiting.samples else []
+        for piece in resampled + (self.resampler.resample(None) if last else []):
+            samples = piece.to_ndarray().reshape(piece.samples, -1)
+            yield self.position, np.einsum("oc,nc->on", self.matrix, samples)
+            self.position += piece.samples
 
 
 def _whole_rates(from_hz: int, to_hz: float) -> tuple[int, int]:
@@ -144,8 +158,10 @@ def keeping(layout_name: str) -> Mix:
 def to_mono(stereo_blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
     """The mean of the two sides, with the right one inverted for as long as it would cancel the left."""
     sign = None
-    for left, right in stereo_blocks:
-        likeness = float(left @ right) / math.sqrt(float(left @ left) * float(right @ right) + 1e-20)
+    for block in stereo_blocks:
+        left, right = block
+        powers = np.einsum("an,bn->ab", block, block).tolist()
+        likeness = powers[0][1] / math.sqrt(powers[0][0] * powers[1][1] + 1e-20)
         new_sign = -1.0 if likeness < -0.5 else 1.0 if likeness > 0.2 else sign
         signs = np.full(len(left), new_sign or 1.0, np.float32)
         if sign and new_sign != sign:

@@ -38,6 +38,7 @@ class Survey:
     """
 
     container: str
+    byte_count: int
     clock: Clock
     picture: Picture
     end_s: float
@@ -75,7 +76,7 @@ class _Scan:
 
 
 def survey(file: MediaFile) -> Survey:
-    with file.opened() as container:
+    with file.opened(thorough=True) as container:
         stream = _picture_stream(container, file)
         kind, sounds = container.format.name.split(",")[0], container.streams.audio
         scan, splices_s = _scanned(container, stream, kind, leap=kind not in RESTARTING) or _rescanned(
@@ -101,6 +102,7 @@ def survey(file: MediaFile) -> Survey:
         end_s = scan.last_frame_s + _last_frame_length_s(scan, picture.fps)
         return Survey(
             kind,
+            file.path.stat().st_size,
             clock,
             replace(
                 picture, last_s=scan.last_frame_s - clock.origin_s, end_s=round(end_s - clock.origin_s, 6)
@@ -145,7 +147,7 @@ def _scanned(
 
 
 def _rescanned(file: MediaFile, kind: str) -> tuple[_Scan, tuple[float, ...]]:
-    with file.opened() as container:
+    with file.opened(thorough=True) as container:
         return _scanned(container, _picture_stream(container, file), kind, leap=False) or (_Scan(), ())
 
 

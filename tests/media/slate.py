@@ -70,6 +70,7 @@ VARIANTS = {
     "reordered.avi": f"{H264} -c:a pcm_s16le",
     "disc.mpg": "-c:v mpeg2video -q:v 3 -bf 2 -c:a mp2",
     "browser.webm": "-c:v libvpx -b:v 1M -deadline realtime -c:a libopus -live 1",
+    "studio.mxf": "-c:v mpeg2video -q:v 3 -c:a pcm_s24le",
     "antiphase.mp4": "-c:v copy -af pan=stereo|c0=c0|c1=-1*c0",
     "surround.mp4": "-c:v copy -af pan=5.1|FC=c0",
     "eight-channels.mov": "-c:v copy -af pan=7.1|SL=c0 -c:a pcm_s24le",
@@ -80,6 +81,7 @@ VARIANTS = {
     "rgb.mov": "-c:v qtrle -c:a copy",
     "narrow-pixels.mp4": f"-vf scale=120:96,setsar=4/3 {H264} -c:a copy",
     "narrow-pixels.mkv": "-vf scale=120:96,setsar=4/3 -c:v libx264 -c:a flac",
+    "narrow-pixels.ts": f"-vf scale=120:96,setsar=4/3 {H264} -c:a copy",
     "interlaced.mp4": f"-vf setfield=tff -flags +ilme+ildct {H264} -c:a copy",
     "cover.mp4": "-i {} -f lavfi -i color=d=0.04 -map 1 -map 0 -c copy -c:v:0 png "
     "-disposition:v:0 attached_pic",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 
+import cv2
 import numpy as np
 
 from engine.features.hearing import Hearing
@@ -23,12 +24,13 @@ from engine.methods.synchrony.timing_evidence import (
 )
 from engine.results import Offset, OffsetPiece
 
-PEAK_WIDTH_S = 0.16
-CLEAR_LEAD = 3.0  # the log of how much better than any other peak the best must fit
+PEAK_WIDTH_S = 0.21
+POOLING_S = 0.04
+CLEAR_LEAD = 2.0  # the log of how much better than any other peak the best must fit
 # A strict beat's peaks differ by up to this share, through the clip's ends and where the lags happen to fall.
 RHYTHM_SHARE = 0.25
 MOST_RIVALS = 6
-SOURCE_SPREAD_S = 0.007  # however clear the match, a thing's movement marks its sound no better than this
+SOURCE_SPREAD_S = 0.011  # however clear the match, a thing's movement marks its sound no better than this
 CLEAR_WINDOW = 2.0
 
 
@@ -37,7 +39,7 @@ def time_the_sound(searches: list[LagSearch], hearing: Hearing, false_alarm_rate
     lags_s, shots = searches[0].lags_s, [Witnesses(search, hearing) for search in searches]
     prior = anywhere_prior(lags_s)
     curve = np.sum([credited(search.curve) for search in searches], axis=0)
-    best = int(np.argmax(curve + np.log(prior)))
+    best = int(np.argmax(_pooled(curve, lags_s) + np.log(prior)))
     constant = Course((float(lags_s[best]),))
     course, errors_s = sharpened(shots, fit_course(shots, constant, lags_s))
     pieces = _pieces(course, hearing)
@@ -50,7 +52,7 @@ def time_the_sound(searches: list[LagSearch], hearing: Hearing, false_alarm_rate
     else:
         linked = combined_p([search.surprise(prior) for search in searches]) <= false_alarm_rate
         lags_ms = 1000 * lags_s
-    rivals = _rivals(lags_s, curve, prior, best)
+    rivals = _rivals(lags_s, _pooled(curve, lags_s), prior, best)
     reach_ms = 2000 * math.hypot(errors_s[longest], SOURCE_SPREAD_S)
     window_times_s, window_offsets_s = _clear_windows(shots, course, lags_s)
     return Offset(
@@ -76,6 +78,12 @@ def _pieces(course: Course, hearing: Hearing) -> tuple[OffsetPiece, ...]:
     )
 
 
+def _pooled(curve: np.ndarray, lags_s: np.ndarray) -> np.ndarray:
+    """A true match spreads over neighbouring lags, and luck seldom does. A peak keeps about its height."""
+    sigma = POOLING_S / (lags_s[1] - lags_s[0])
+    return 1.4 * cv2.GaussianBlur(curve[:, None], (1, 0), sigmaX=1, sigmaY=sigma).ravel()
+
+
 def _rivals(lags_s: np.ndarray, curve: np.ndarray, prior: np.ndarray, best: int) -> list[int]:
     """The other peaks that fit nearly as well as the best, the likeliest first."""
     odds = curve + np.log(prior)
@@ -93,7 +101,7 @@ def _chance_level(lags_s: np.ndarray, prior: np.ndarray, best: int, shot_count: 
     """About how high a peak at the best lag must be to count as a link; more shots have more luck."""
     levels = np.linspace(0, 30, 301)
     needed = np.interp(-math.log(rate), surprise(levels), levels)
-    peak_share = prior[np.abs(lags_s - lags_s[best]) < PEAK_WIDTH_S / 3].sum() / prior.sum()
+    peak_share = prior[np.abs(lags_s - lags_s[best]) < 1.5 * POOLING_S].sum() / prior.sum()
     return float(credited(needed - np.log(peak_share)) + 1.5 * (math.sqrt(shot_count) - 1))
 
 
@@ -103,6 +111,6 @@ def _clear_windows(
     """The times and own offsets of the windows that have a clear peak, on the course or off it."""
     times_s, evidence = window_times(shots), window_evidence(shots, course, lags_s)
     peaks_s = lags_s[(evidence + np.log(anywhere_prior(lags_s))).argmax(axis=1)]
-    from_course_s = np.where(np.abs(peaks_s) < PEAK_WIDTH_S / 2, window_nudges(shots, course)[0], peaks_s)
+    from_course_s = np.where(np.abs(peaks_s) < 2 * POOLING_S, window_nudges(shots, course)[0], peaks_s)
     clear = evidence.max(axis=1) > CLEAR_WINDOW
     return times_s[clear], (course.at(times_s) + from_course_s)[clear]

@@ -28,7 +28,7 @@ SHORTEST_CLIP_S = 8.0
 FASTEST_DRIFT = 0.05
 # Sources differ by about this much of themselves, so smaller changes say nothing about the file.
 LEAST_DRIFT_S, LEAST_JUMP_S = 0.08, 0.14
-PRICE = 10.0  # of a drift or a jump, in evidence: well above what luck gives one shot at its best lag
+PRICE = 15.0  # of a drift or a jump, in evidence: well above what luck gives one shot at its best lag
 ANCHOR_COUNT = 24
 
 
@@ -78,6 +78,8 @@ def _with_jumps(
     shots: Sequence[Witnesses], line: Course, times_s: np.ndarray, evidence: np.ndarray, lags_s: np.ndarray
 ) -> Course:
     """The line, moved piece by piece to the best path through (W, L) evidence that was taken along it."""
+    # One loud coincidence can give a window any amount of evidence, so none may pay for a jump alone.
+    evidence = evidence / np.maximum(evidence.max(axis=1, keepdims=True) / (0.7 * PRICE), 1)
     path = _best_path(cv2.dilate(evidence, np.ones((1, 3), np.uint8)))  # a lag either way is no jump
     changes = np.flatnonzero(np.abs(np.diff(lags_s[path])) >= LEAST_JUMP_S / 2) + 1
     levels_s = [line.levels_s[0] + lags_s[part.sum(axis=0).argmax()] for part in np.split(evidence, changes)]

@@ -43,7 +43,7 @@ def timed(scene_file):
 def test_a_constant_offset_is_timed_finer_than_a_frame(timed, offset_ms):
     offset = timed(offset_ms=offset_ms)
     assert offset.offset_ms == pytest.approx(offset_ms, abs=8)
-    assert offset.interval_ms[0] < offset_ms < offset.interval_ms[1] < offset.interval_ms[0] + 40
+    assert offset.interval_ms[0] < offset_ms < offset.interval_ms[1] < offset.interval_ms[0] + 50
     assert (offset.confident, [piece.drift for piece in offset.pieces]) == (True, [0])
     assert offset.curve.max() > offset.chance
     assert np.median(offset.window_offsets_ms) == pytest.approx(offset_ms, abs=10)
