@@ -52,3 +52,13 @@ def standardised(series: np.ndarray) -> np.ndarray:
     centred = series - series.mean(axis=0)
     centred /= np.sqrt(np.einsum("t...,t...->...", centred, centred) / len(series)) + 1e-6
     return centred
+
+
+def autocorrelation(series: np.ndarray, reach: int) -> np.ndarray:
+    """(P, reach) of (P, K, T) series, pooled over K. It is 1 at lag 0, also for a series of zeros."""
+    length = series.shape[-1]
+    sums = np.stack(
+        [np.vecdot(series[..., lag:], series[..., : max(0, length - lag)]) for lag in range(reach)], -1
+    ).sum(axis=1)
+    sums[:, 0] += 1e-9
+    return sums / sums[:, :1]

@@ -75,7 +75,7 @@ def _compare(
     here, west, east, south = now[SIDE_PX:], now[SIDE_PX - 1 :], now[SIDE_PX + 1 :], now[2 * SIDE_PX :]
     was, was_west, was_east = before[SIDE_PX:], before[SIDE_PX - 1 :], before[SIDE_PX + 1 :]
     was_south = before[2 * SIDE_PX :]
-    xx = xy = yy = xt = yt = brighter = core = size = edges = level = energy = _f32(0)
+    xx = xy = yy = xt = yt = brighter = core = size = edges = level = energy = ramp_x = ramp_y = _f32(0)
     for k in range(len(window)):
         rise, was_rise = south[k] - now[k], was_south[k] - before[k]
         gx, gy = _f32(0.25) * (east[k] - west[k] + was_east[k] - was_west[k]), _f32(0.25) * (rise + was_rise)
@@ -84,6 +84,7 @@ def _compare(
         xx, xy, yy = xx + w * gx * gx, xy + w * gx * gy, yy + w * gy * gy
         xt, yt = xt + w * gx * gt, yt + w * gy * gt
         brighter, core, size = brighter + w * gt, core + centre[k] * gt, size + w * abs(gt)
+        ramp_x, ramp_y = ramp_x + w * gx, ramp_y + w * gy
         edges += w * (abs(rise) - abs(was_rise))
         level, energy = level + w * (here[k] + was[k]), energy + w * gt * (here[k] + was[k])
 
@@ -91,6 +92,7 @@ def _compare(
     texture = xx + yy
     xx, yy = xx + _f32(1) + _f32(0.02) * texture, yy + _f32(1) + _f32(0.02) * texture
     u, v = (xy * yt - yy * xt) / (xx * yy - xy * xy), (xy * xt - xx * yt) / (xx * yy - xy * xy)
+    lighting = brighter + u * ramp_x + v * ramp_y
     wider = taller = deformation = _f32(0)
     wider_norm = taller_norm = _f32(0.3)
     for k in range(len(window)):
@@ -98,7 +100,7 @@ def _compare(
         gx, gy = slope_x[k] * across[k], slope_y[k] * down[k]
         wider, wider_norm = wider - w * gx * rest, wider_norm + w * gx * gx
         taller, taller_norm = taller - w * gy * rest, taller_norm + w * gy * gy
-        deformation += w * abs(rest - brighter)
+        deformation += w * abs(rest - lighting)
     out[SHIFT_X], out[SHIFT_Y] = u, v
     out[STRETCH_X], out[STRETCH_Y] = wider / wider_norm, taller / taller_norm
     out[BRIGHTNESS], out[CENTRE], out[EDGES] = brighter, core, edges

@@ -9,9 +9,15 @@ import numpy as np
 from engine.features.stretch import FLOW_STEP_PX
 
 
-def smoothed_flow(flow: np.ndarray, sigma_px: float) -> np.ndarray:
-    """The flow blurred in space: the motion of bodies rather than of their parts."""
-    return np.stack([cv2.GaussianBlur(field, (0, 0), sigma_px / FLOW_STEP_PX) for field in flow])
+def blurred(maps: np.ndarray, sigma_px: float) -> np.ndarray:
+    """(T, H/4, W/4) float32 maps blurred in space. Two matrix products beat a filter at these sizes."""
+
+    def kernel(size: int) -> np.ndarray:
+        distance = np.subtract.outer(np.arange(size), np.arange(size)) * (FLOW_STEP_PX / sigma_px)
+        weights = np.exp(-0.5 * distance**2) * (np.abs(distance) < 4)
+        return (weights / weights.sum(axis=1).max()).astype(np.float32)
+
+    return kernel(maps.shape[1]) @ maps @ kernel(maps.shape[2])
 
 
 @numba.njit(cache=True, inline="always")
@@ -53,9 +59,14 @@ def camera_flow(flow: np.ndarray) -> np.ndarray:
 
 def flow_along(flow: np.ndarray, paths_px: np.ndarray) -> np.ndarray:
     """(T, P, 2) the flow at each point, less the camera's."""
+    return sampled_along(flow, paths_px) - camera_flow(flow)[:, None]
+
+
+def sampled_along(maps: np.ndarray, paths_px: np.ndarray) -> np.ndarray:
+    """(T, P, …) the values along paths of (T, H/4, W/4, …) maps."""
     cells = paths_px / FLOW_STEP_PX - 0.5
     sampled = [
         cv2.remap(field, at[None], None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)[0]
-        for field, at in zip(flow, cells, strict=True)
+        for field, at in zip(maps, cells, strict=True)
     ]
-    return np.stack(sampled) - camera_flow(flow)[:, None]
+    return np.stack(sampled)

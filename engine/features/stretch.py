@@ -33,6 +33,7 @@ class Stretch:
     chroma : (T, H, W, 2) uint8 U and V.
     detail : (T, 2H, 2W) uint8 luma.
     flow : (T, H/4, W/4, 2) float32: what is at p in frame t was at p − flow[t] in frame t−1, in work pixels.
+    residual : (T, H/4, W/4) float32: the change from frame t−1 that the flow leaves, in grey levels.
     cuts : (T,) bool: frame t starts a new shot, and its flow is zero.
     """
 
@@ -41,6 +42,7 @@ class Stretch:
     chroma: np.ndarray
     detail: np.ndarray
     flow: np.ndarray
+    residual: np.ndarray
     cuts: np.ndarray
     rate_hz: float
 
@@ -48,9 +50,8 @@ class Stretch:
         return len(self.times_s)
 
     def __getitem__(self, part: slice) -> Stretch:
-        arrays = self.times_s, self.grey, self.chroma, self.detail, self.flow, self.cuts
-        times_s, grey, chroma, detail, flow, cuts = (array[part] for array in arrays)
-        return Stretch(times_s, grey, chroma, detail, flow, cuts, self.rate_hz)
+        arrays = {name: value[part] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        return Stretch(**arrays, rate_hz=self.rate_hz)
 
     @property
     def size_px(self) -> tuple[int, int]:
@@ -116,8 +117,9 @@ class _Builder:
         self.grey = np.empty((room, height, width), np.uint8)
         self.chroma = np.empty((room, height, width, 2), np.uint8)
         self.flow = np.zeros((room, height // FLOW_STEP_PX, width // FLOW_STEP_PX, 2), np.float32)
+        self.residual = np.zeros(self.flow.shape[:3], np.float32)
         self.mismatch = np.zeros(room)
-        self.grid = np.dstack(np.indices(self.flow.shape[1:3], np.float32)[::-1])
+        self.grid = np.dstack(np.indices((height // 2, width // 2), np.float32)[::-1])
         self.dis = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self.dis.setFinestScale(0)
         self.dis.setPatchStride(3)
@@ -128,15 +130,15 @@ class _Builder:
         self.detail[t] = planes[: 2 * height]
         cv2.merge(list(planes[2 * height :].reshape(2, height, width)), self.chroma[t])
         cv2.resize(self.detail[t], (width, height), self.grey[t], interpolation=cv2.INTER_AREA)
-        now = halved(halved(self.grey[t]))
+        now = halved(self.grey[t])
         if self.before is not None:
-            back = self.dis.calc(now, self.before, None)
+            back = self.dis.calc(halved(now), halved(self.before), None)
             self.flow[t] = -FLOW_STEP_PX * back
-            moved = cv2.remap(
-                self.before, self.grid + back, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
-            )
+            origins = cv2.scaleAdd(cv2.resize(back, now.shape[::-1]), 2, self.grid)
+            moved = cv2.remap(self.before, origins, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+            self.residual[t] = halved(cv2.absdiff(now, moved).astype(np.float32))
             contrast = cv2.meanStdDev(now)[1].item() + 8
-            self.mismatch[t] = cv2.mean(cv2.absdiff(now, moved))[0] / contrast
+            self.mismatch[t] = cv2.mean(self.residual[t])[0] / contrast
         self.count, self.before = t + 1, now
 
     def finish(self, start_s: float, rate_hz: float) -> Stretch:
@@ -144,9 +146,10 @@ class _Builder:
         around = np.pad(self.mismatch, 2)
         worst_neighbour = np.max([around[:-4], around[1:-3], around[3:-1], around[4:]], axis=0)
         cuts = self.mismatch > np.maximum(0.2, 2.5 * worst_neighbour)
-        self.flow[cuts] = 0
+        self.flow[cuts] = self.residual[cuts] = 0
         times_s = start_s + np.arange(len(cuts)) / rate_hz
-        return Stretch(times_s, self.grey, self.chroma, self.detail, self.flow, cuts, rate_hz)[: self.count]
+        arrays = self.grey, self.chroma, self.detail, self.flow, self.residual
+        return Stretch(times_s, *arrays, cuts, rate_hz)[: self.count]
 
 
 def halved(image: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from engine.media import Clip
 from engine.methods.synchrony.chance import combined_p, surprise
 from engine.methods.synchrony.focus import focus_on, motion_maps
 from engine.methods.synchrony.heat import Layer, heat_maps
-from engine.methods.synchrony.hints import heed_strokes
+from engine.methods.synchrony.hints import heed_strokes, sources_meant
 from engine.methods.synchrony.identities import Cast, Sighting, as_source
 from engine.methods.synchrony.places import find_places
 from engine.methods.synchrony.search import SHORTEST_SHOT_S, LagSearch, lag_prior, lags_for, search_lags
@@ -31,6 +31,7 @@ NAME = "synchrony"
 SETTLED = 6.0  # the surprise at which a shot's lag is expected of the next
 LATER_TRY = 1.5  # what a suspect's surprise loses for not being the first that was tried
 MOST_OUTLINED = 4
+LONG_S = 300  # from this length, heat maps are fewer and smaller
 GUESSABLE_P = 0.8
 
 
@@ -59,7 +60,8 @@ class _Analysis:
         self.hearing, self.settings, self.strokes = hearing, settings, strokes
         self.rate_hz = analysis_rate_hz(clip)
         self.lags_s = lags_for(min(settings.max_offset_s, clip.duration_s / 2), self.rate_hz)
-        self.heat_step = math.ceil(self.rate_hz / (16 if clip.duration_s < 120 else 5))
+        heat_hz, self.heat_shrink = (16, 2) if clip.duration_s < LONG_S else (5, 4)
+        self.heat_step = math.ceil(self.rate_hz / heat_hz)
         self.expected_lag_s: float | None = None
         self.cast = Cast()
         self.searches: list[LagSearch] = []
@@ -83,7 +85,7 @@ class _Analysis:
 
         layers = [Layer(each.belief, focuses[i].field, masks.get(i)) for i, each in enumerate(suspects)]
         frames = np.arange(0, len(shot), self.heat_step)
-        size_px = shot.size_px[0] // 2, shot.size_px[1] // 2
+        size_px = shot.size_px[0] // self.heat_shrink, shot.size_px[1] // self.heat_shrink
         maps = heat_maps(layers, smooth(heard, 0.1 * shot.rate_hz), frames, size_px)
         self.heat.append(MapSequence.of(shot.times_s[frames], maps))
         self.times_s.append(shot.times_s)
@@ -105,7 +107,8 @@ class _Analysis:
         lag_s = search.working_lag_s(prior)
         if self.surprises[-1] > SETTLED:
             self.expected_lag_s = lag_s
-        return find_suspects(places, self.hearing, lag_s, search.chance), lag_s
+        suspects = find_suspects(places, self.hearing, lag_s, search.chance)
+        return suspects[: sources_meant(shot, self.strokes) or None], lag_s
 
     def _worth_outlining(self, suspects: list[Suspect], surprises: list[float], rate_hz: float) -> list[int]:
         """Those that beat chance, and those that are the best guess for a second or more."""

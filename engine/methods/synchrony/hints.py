@@ -33,6 +33,13 @@ def heed_strokes(places: Places, shot: Stretch, strokes: Sequence[Stroke]) -> Pl
     return narrowed(places, kept)
 
 
+def sources_meant(shot: Stretch, strokes: Sequence[Stroke]) -> int:
+    """How many sources the strokes on this shot point at."""
+    return len(
+        {each.source for each in strokes if each.label == "source" and shot.frame_at(each.time) is not None}
+    )
+
+
 def narrowed(places: Places, kept: np.ndarray) -> Places:
     """Some of the places, with the odds of all."""
     if not kept.any():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+import cv2
 import numpy as np
 
 from engine.features.stretch import Stretch
@@ -19,6 +20,8 @@ MOST_SOURCES = 32
 HEARD_AGAIN = 1.2  # the surprise (p = 0.3) at which a known source is taken to sound
 WORTH_FOLLOWING = 4.0
 SHORTEST_SPAN_S = 0.1
+# A stored mask keeps its soft edge but not the wide glow around it, which would take ten times the room.
+_EDGE_ONLY = np.clip((np.arange(256) - INSIDE) // 16 * 32 + INSIDE + 16, 0, 255).astype(np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +47,13 @@ class Identity:
     def extend(self, times_s: np.ndarray, found: Outline, activity: np.ndarray) -> None:
         self.memory, self.last_box = found.memory, found.boxes[-1]
         if np.isfinite(found.boxes).any():
-            self.pieces.append((MapSequence.of(times_s, found.masks), found.boxes, activity))
+            self.pieces.append(
+                (
+                    MapSequence.of(times_s, (cv2.LUT(mask, _EDGE_ONLY) for mask in found.masks)),
+                    found.boxes,
+                    activity,
+                )
+            )
 
 
 class Cast:

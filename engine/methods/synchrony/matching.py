@@ -11,11 +11,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.features.evening import autocorrelation
 from engine.features.hearing import FLUX, SWELL, TILT
-from engine.methods.synchrony.places import NO_FACE, Places
+from engine.methods.synchrony.places import NO_FACE, SEEN, Places
 
 SHARPNESS = 1.5
-MEMORY_S = 0.4  # beyond this, an evened series resembles itself only through rhythm
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,18 @@ class Matcher:
         """`heard` is (T, 3): any one version, from which the sound's smoothness is taken."""
         self.places = places
         self.log_prior = np.log(places.prior + 1e-30)
-        reach = max(1, min(round(MEMORY_S * places.rate_hz), len(heard) // 2))
+        reach = places.smoothness.shape[-1]
         taper = 2 * (1 - np.arange(reach, dtype=np.float32) / reach)
         taper[0] = 1
-        memory = {name: _autocovariance(self._seen(name), reach) for name in {q.seen for q in QUESTIONS}}
-        sound = _autocovariance(heard.T[:, None], reach)
-        sound = taper * (sound + 1e-9 * (taper == 1)) / (sound[:, :1] + 1e-9)
-        self._variances = [memory[q.seen] @ sound[q.heard] + 1e-6 for q in QUESTIONS]
+        sound = taper * autocorrelation(heard.T[:, None], reach)
+        power = {
+            name: np.vecdot(self._seen(name), self._seen(name)).mean(axis=1) / len(heard) for name in SEEN
+        }
+        # Bartlett's formula for the variance of a correlation between unrelated series.
+        self._variances = [
+            power[q.seen] * (places.smoothness[:, SEEN.index(q.seen)] @ sound[q.heard]) + 1e-6
+            for q in QUESTIONS
+        ]
 
     def _seen(self, name: str) -> np.ndarray:
         series = getattr(self.places, name)
@@ -88,10 +93,3 @@ def pool(evidence: np.ndarray) -> np.ndarray:
 def log_sum_exp(values: np.ndarray, axis: int = -1) -> np.ndarray:
     top = values.max(axis=axis, keepdims=True)
     return (top + np.log(np.exp(values - top).sum(axis=axis, keepdims=True))).squeeze(axis)
-
-
-def _autocovariance(series: np.ndarray, reach: int) -> np.ndarray:
-    """(P, reach) of (P, K, T) series, as the mean over K."""
-    width, length = series.shape[1:]
-    lagged = [np.vecdot(series[..., lag:], series[..., : length - lag]).sum(axis=1) for lag in range(reach)]
-    return np.stack(lagged, axis=1) / (width * length)

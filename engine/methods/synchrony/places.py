@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, fields, replace
 from functools import partial
 
@@ -9,20 +10,21 @@ import cv2
 import numpy as np
 
 from engine.features import patches
-from engine.features.evening import even_out, smooth, standardised
+from engine.features.evening import autocorrelation, even_out, smooth, standardised
 from engine.features.faces import find_faces
 from engine.features.hearing import Hearing
 from engine.features.mouths import AROUND_MOUTH, MOUTH, watch_mouth
-from engine.features.paths import flow_along, ride, smoothed_flow
+from engine.features.paths import blurred, flow_along, ride, sampled_along
 from engine.features.stretch import Stretch, halved
 from engine.parallel import side_by_side
 
 GRID_PX = 8
-BODY_PX = 10.0  # points ride on the flow of this much around them
 MOST_FINE, MOST_COARSE = 420, 160
 RIDGE = 1.0
 FACE_ODDS = 0.5  # of a plain face's mouth against all other places together
 NO_FACE = -1
+SEEN = ("activity", "opening", "signed")
+MEMORY_S = 0.4  # beyond this, an evened series resembles itself only through rhythm
 FLOW_Y = patches.SIGNED_COUNT + 1
 OPENING = {
     patches.SHIFT_Y: 1,
@@ -44,7 +46,7 @@ class Places:
     activity : (P, T) how much the place changes.
     opening : (P, T) it drops, grows taller, darkens and gains edges, as a mouth does that opens.
     signed : (P, K, T) its signed changes, decorrelated.
-    unrest : (P, T) the size of its deformation in grey levels, not evened out.
+    smoothness : (P, 3, lags) the autocorrelation of each of those three, in the order of `SEEN`.
     paths_px : (P, T, 2) in work pixels.
     face_px : (P, T) for a mouth, the side of its face; else 0.
     face : (P,) for a mouth, its face's number; else `NO_FACE`.
@@ -56,7 +58,7 @@ class Places:
     activity: np.ndarray
     opening: np.ndarray
     signed: np.ndarray
-    unrest: np.ndarray
+    smoothness: np.ndarray
     paths_px: np.ndarray
     face_px: np.ndarray
     face: np.ndarray
@@ -69,21 +71,20 @@ class Places:
         return replace(self, **{name: getattr(self, name)[chosen] for name in _PER_PLACE})
 
     def during(self, frames: slice) -> Places:
-        series = {name: getattr(self, name)[..., frames] for name in _SERIES}
+        series = {name: getattr(self, name)[..., frames] for name in (*SEEN, "face_px")}
         return replace(self, times_s=self.times_s[frames], paths_px=self.paths_px[:, frames], **series)
 
 
 _PER_PLACE = [field.name for field in fields(Places)[2:]]
-_SERIES = ["activity", "opening", "signed", "unrest", "face_px"]
 
 
 def find_places(shot: Stretch, hearing: Hearing) -> Places:
     """Moving points at two sizes, and the mouths of whatever looks like a face."""
-    body = smoothed_flow(shot.flow, BODY_PX)
+    residual = blurred(shot.residual, GRID_PX / 2)
     jobs = [
-        partial(_moving_points, shot, body, 1, MOST_FINE),
+        partial(_moving_points, shot, residual, 1, MOST_FINE),
         partial(_mouths, shot, FACE_ODDS * hearing.voice_odds(*shot.times_s[[0, -1]])),
-        partial(_moving_points, shot, body, 2, MOST_COARSE),
+        partial(_moving_points, shot, residual, 2, MOST_COARSE),
     ]
     (fine,), mouths, (coarse,) = side_by_side(lambda job: job(), jobs)
     points = _joined([fine, replace(coarse, prior=2 * coarse.prior)])  # there are fewer of them
@@ -96,20 +97,23 @@ def _joined(parts: list[Places]) -> Places:
     )
 
 
-def _moving_points(shot: Stretch, body: np.ndarray, shrink: int, most: int) -> list[Places]:
+def _moving_points(shot: Stretch, residual: np.ndarray, shrink: int, most: int) -> list[Places]:
     step_px = GRID_PX * shrink
     grid = np.meshgrid(*(np.arange(step_px / 2, side, step_px, np.float32) for side in shot.size_px))
-    paths_px = ride(body, np.stack(grid, axis=-1).reshape(-1, 2), len(shot) // 2)
-    frames = shot.grey if shrink == 1 else np.stack([halved(frame) for frame in shot.grey])
-    changes = patches.patch_changes(frames, paths_px / shrink)
-    unrest = changes[..., patches.DEFORMATION]
-    busy = np.abs(unrest - smooth(unrest, 0.2 * shot.rate_hz)).mean(axis=0)
+    paths_px = ride(shot.flow, np.stack(grid, axis=-1).reshape(-1, 2), len(shot) // 2)
+    busy = _fluctuation(sampled_along(residual, paths_px), shot.rate_hz)
     # Standing out from the surroundings counts too, or one busy corner would take every place.
     around = cv2.GaussianBlur(busy.reshape(grid[0].shape), (0, 0), 40 / step_px).ravel()
     kept = np.argsort(-busy / (around + 0.1 * around.mean() + 1e-6) ** 0.6)[:most]
     paths_px = np.ascontiguousarray(paths_px[:, kept])
-    prior = (busy[kept] + 1e-3) ** 0.8
-    return [_described(shot, changes[:, kept], flow_along(shot.flow, paths_px), paths_px, prior)]
+    frames = shot.grey if shrink == 1 else np.stack([halved(frame) for frame in shot.grey])
+    changes = patches.patch_changes(frames, paths_px / shrink)
+    prior = (_fluctuation(changes[..., patches.DEFORMATION], shot.rate_hz) + 1e-3) ** 0.8
+    return [_described(shot, changes, flow_along(shot.flow, paths_px), paths_px, prior)]
+
+
+def _fluctuation(series: np.ndarray, rate_hz: float) -> np.ndarray:
+    return np.abs(series - smooth(series, 0.2 * rate_hz)).mean(axis=0)
 
 
 def _mouths(shot: Stretch, odds: float) -> list[Places]:
@@ -132,15 +136,19 @@ def _described(
     opening = standardised(signed[..., list(OPENING)] @ np.array(list(OPENING.values()), np.float32))
     signed = np.ascontiguousarray(signed.transpose(1, 2, 0))
     covariance = signed @ signed.mT / len(shot) + RIDGE * np.eye(signed.shape[1], dtype=np.float32)
+    signed = np.linalg.inv(np.linalg.cholesky(covariance)) @ signed
+    activity, opening, reach = activity.T.copy(), opening.T.copy(), math.ceil(MEMORY_S * shot.rate_hz)
     return Places(
         times_s=shot.times_s - 0.5 / shot.rate_hz,
         rate_hz=shot.rate_hz,
-        activity=activity.T,
-        opening=opening.T,
-        signed=np.linalg.inv(np.linalg.cholesky(covariance)) @ signed,
-        unrest=changes[..., patches.DEFORMATION].T,
+        activity=activity,
+        opening=opening,
+        signed=signed,
+        smoothness=np.stack(
+            [autocorrelation(each, reach) for each in (activity[:, None], opening[:, None], signed)], 1
+        ),
         paths_px=paths_px.swapaxes(0, 1).astype(np.float32),
-        face_px=np.zeros_like(activity.T),
+        face_px=np.zeros_like(activity),
         face=np.full(len(prior), NO_FACE),
         prior=prior.astype(np.float32),
     )

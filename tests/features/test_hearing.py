@@ -1,0 +1,40 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import engine
+from engine.features.hearing import SAMPLE_RATE_HZ, SWELL, listen
+from engine.progress import ignore
+
+
+def hear(sound, block_samples=16_000, start_s=0.0):
+    blocks = np.split(sound.astype(np.float32), range(block_samples, len(sound), block_samples))
+    clip = SimpleNamespace(
+        start_s=start_s, duration_s=len(sound) / SAMPLE_RATE_HZ, sound_blocks=lambda _: blocks
+    )
+    return listen(clip, 25, ignore)
+
+
+def burst(start_s):
+    times_s = np.arange(4 * SAMPLE_RATE_HZ) / SAMPLE_RATE_HZ
+    return np.random.default_rng(0).normal(size=len(times_s)) * np.where(
+        abs(times_s - start_s - 0.5) < 0.5, 0.3, 0.01
+    )
+
+
+def test_a_swell_is_heard_when_it_happens_on_the_files_clock():
+    hearing = hear(burst(1.5), start_s=100)
+    assert hearing.times_s[hearing.series[:, SWELL].argmax()] == pytest.approx(101.5, abs=0.015)
+    assert hearing.loudness_at(np.array([100.5, 102])) == pytest.approx([0, 1], abs=0.1)
+    assert not hearing.at(np.array([99.0, 105.0])).any()
+
+
+@pytest.mark.parametrize(("gain", "block_samples"), [(0.003, 16_000), (1, 333), (3, 50_001)])
+def test_neither_gain_nor_block_size_matters(gain, block_samples):
+    assert hear(gain * burst(1), block_samples).series == pytest.approx(hear(burst(1)).series, abs=0.01)
+
+
+def test_speech_is_likely_a_voice_and_steady_noise_is_not(scene_file, small_scene):
+    assert listen(engine.open_clip(scene_file(small_scene("talker"))), 25, ignore).voice_odds(0, 6) > 2
+    assert hear(burst(1)).voice_odds(0, 4) < 0.5

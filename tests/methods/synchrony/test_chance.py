@@ -1,0 +1,22 @@
+import numpy as np
+import pytest
+
+from engine.methods.synchrony.chance import combined_p, surprise
+
+
+@pytest.mark.parametrize("shots", [1, 2, 5, 50, 300])
+def test_luck_passes_at_the_stated_rate_however_many_shots_there_are(shots):
+    surprises = np.random.default_rng(shots).exponential(size=(4000, shots))
+    passed = np.mean([combined_p(each.tolist()) <= 0.02 for each in surprises])
+    assert 0.012 < passed < 0.028
+
+
+def test_one_clear_shot_among_many_is_found_and_so_are_many_faint_ones():
+    assert combined_p([15.0, *[0.8] * 200]) < 0.001
+    assert combined_p([2.2] * 40) < 0.001
+
+
+def test_more_evidence_is_never_less_surprising():
+    surprises = surprise(np.linspace(-5, 500, 5000))
+    assert surprises[0] == 0
+    assert (np.diff(surprises) >= 0).all()
