@@ -19,6 +19,8 @@ from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
 
+from playwright.sync_api import Route
+
 import engine
 from benchmarks.browser import Server, Visitor, chromium, serve
 from engine.scenes import Scene
@@ -59,13 +61,24 @@ def round_trip_s(bystander: Visitor, view: str) -> float:
     return time.perf_counter() - started_s
 
 
+def upload_at_once(visitors: dict[Path, Visitor]) -> None:
+    """Choosing ten files takes a while, so each upload is held back until all have been chosen."""
+    held: list[Route] = []
+    for path, visitor in visitors.items():
+        visitor.page.route("**/uploads/*", lambda route: held.append(route))
+        visitor.send(path)
+    while len(held) < len(visitors):
+        visitor.page.wait_for_timeout(10)
+    for route in held:
+        route.continue_()
+
+
 def crowd(
     visitors: dict[Path, Visitor], bystander: Visitor
 ) -> tuple[dict[Path, tuple[int, float]], set[Path], list[float]]:
     """Each visitor's offset and wait, who was shown a place in the queue, and the bystander's round trips."""
+    upload_at_once(visitors)
     started_s, answers, queued, trips_s = time.perf_counter(), {}, set(), []
-    for path, visitor in visitors.items():
-        visitor.send(path)
     for view in cycle(("outline", "heat")):
         trips_s.append(round_trip_s(bystander, view))
         for path in visitors.keys() - answers.keys():
