@@ -38,7 +38,7 @@ def candidates(offset: Offset) -> None:
         return
     with st.container(horizontal=True):
         for guess_ms in sorted({round(ms) for ms in (offset.offset_ms, *offset.rivals_ms)}):
-            st.button(f"Try {describe(guess_ms)}", on_click=choices.keep, args=("nudge", -guess_ms, 0))
+            st.button(f"Try it as {describe(guess_ms)}", on_click=choices.keep, args=("nudge", -guess_ms, 0))
 
 
 def other_programs(desk: Desk, correction: Offset) -> None:
