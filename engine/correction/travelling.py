@@ -36,7 +36,7 @@ def windows(clip: Clip) -> list[tuple[float, float]]:
     """The (start, end) of parts that are one stretch each, and that each share a frame with the next."""
     rate_hz = analysis_rate_hz(clip)
     count = max(1, round(clip.duration_s / USUAL_S))
-    length = math.ceil(min(clip.duration_s / count, 1.4 * USUAL_S) * rate_hz)
+    length = math.ceil(clip.duration_s / count * rate_hz)
     starts_s = (clip.start_s + np.arange(count) * length / rate_hz).tolist()
     starts_s = starts_s[:1] + [start_s for start_s in starts_s[1:] if start_s < clip.end_s - 1]
     return list(

@@ -226,6 +226,6 @@ class Studio:
             # One side fades into the backdrop, so that colour alone finds half of the thing.
             x, y = oval(0, 0, 1)[self.random.integers(64)]
             half = [(y, -x), (y + x, y - x), (x - y, y + x), (-y, x)]
-            canvas.tint(half, self.camouflage, opacity=0.75)
+            canvas.tint(half, self.camouflage, opacity=0.72)
         canvas.roughen(grain(), roughness)
         return canvas.sprite()

@@ -41,7 +41,7 @@ class Scene:
     occlusion_s : when 1 s starts in which a board covers the first source.
     absence_s : when 2.5 s start in which the first source leaves the picture and returns, and all is silent.
     rhythm : the sources keep a strict beat, so that several offsets fit.
-    hard : half of each object has nearly the backdrop's colour; heads wear wide hats; drums come in pairs.
+    hard : half of each object fades into the backdrop; heads wear wide hats; drums come in pairs.
     noise : the amount of sensor noise and room noise.
     """
 

@@ -69,8 +69,8 @@ class _Walker:
     def __post_init__(self) -> None:
         self.shape, self.rate_hz = self.track.shape, self.stretch.rate_hz
         self.held, self.turn = self.frame, self.pose.turn if self.pose else 1 + 0j
-        self.usual, self.velocity = min(float(self.track.match[self.frame]), 0.9), complex(np.inf)
-        self.next_search = 0.0
+        self.usual, self.velocity = min(float(self.track.match[self.frame]), 0.9), 0j
+        self.next_search, self.pace_px = 0.0, self.shape.radius_px
         self.look_alikes: np.ndarray | float | None = None
 
     @property
@@ -87,10 +87,10 @@ class _Walker:
         """Cross several frames with one fit, if the object is held and slow."""
         shape, pose, frame = self.shape, self.pose, self.frame + count * self.step
         slack_px = max(_SLOW * shape.radius_px, 2)
-        if pose is None or count < 2 or self.held != self.frame or abs(self.velocity) * count > slack_px:
+        if pose is None or count < 2 or self.held != self.frame or self.pace_px * count > slack_px:
             return False
         fitted, match = shape.fit(self.stretch, frame, pose.moved(self.velocity * count))
-        if match < self.sure or not in_picture(self.stretch, fitted(shape.centre)):
+        if match < self.sure or not _shows(self.stretch, shape, fitted):
             return False
         fitted = _tamed(shape, pose, fitted, count / self.rate_hz)
         for done in range(1, count + 1):
@@ -106,7 +106,7 @@ class _Walker:
             pose, match = _carried(stretch, shape, frame, self.step, pose), self.track.match[self.frame]
             match = min(match, sure - 1e-3)
         elif pose is not None:
-            rigid = self.usual > UNCHANGED and np.isfinite(self.velocity) and lost_for < 3
+            rigid = self.usual > UNCHANGED and lost_for < 3
             pose, match = _advance(
                 stretch, shape, frame, self.step, pose, self.velocity if rigid else 0, sure
             )
@@ -126,7 +126,9 @@ class _Walker:
     def _keep(self, pose: Pose | None, match: float) -> None:
         """Record the next frame."""
         centre = self.shape.centre
-        self.velocity = pose(centre) - self.pose(centre) if pose and self.pose else complex(np.inf)
+        self.velocity = pose(centre) - self.pose(centre) if pose and self.pose else 0j
+        # A bounce between two frames looks like a halt, so speed is remembered for a while.
+        self.pace_px = min(max(abs(self.velocity), 0.75 * self.pace_px), self.shape.radius_px)
         self.frame, self.pose = self.frame + self.step, pose
         if pose is not None:
             self.track.poses[self.frame], self.track.match[self.frame] = pose, match
