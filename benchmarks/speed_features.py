@@ -16,7 +16,7 @@ OFFSET_MS = 180
 
 @dataclass(frozen=True)
 class Feature:
-    """`call` takes the video and a folder for inputs and outputs. One that `follows` finds the clip analysed."""
+    """`call` takes the video and a working folder. One that `follows` finds the clip analysed."""
 
     call: Callable[[Path, Path], object] | None
     command: str

@@ -20,8 +20,8 @@ def rank_regions(
 ) -> list[RegionScore]:
     """Rank boxes by how well what moves in each keeps time with the sound, best first.
 
-    A box is x0, y0, x1, y1 in shares of the picture. With `time_s`, it holds what is in it at that time, wherever
-    that moves within the shot; without, whatever is in it for most of each shot.
+    A box is x0, y0, x1, y1 in shares of the picture. With `time_s`, it holds what is in it at that time,
+    wherever that moves within the shot; without, whatever is in it for most of each shot.
     """
     for box in boxes:
         if len(box) != 4 or not (0 <= box[0] < box[2] <= 1 and 0 <= box[1] < box[3] <= 1):

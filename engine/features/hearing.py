@@ -64,7 +64,7 @@ class Hearing:
         return slice(first, last)
 
     def voice_odds(self, start_s: float, end_s: float) -> float:
-        """How much likelier than usual a voice is. Speech changes timbre with every syllable; little else does."""
+        """How much likelier than usual a voice is: speech changes timbre with every syllable."""
         span = self.timbre_between(start_s, end_s)
         formants = self.timbre[span, 2:8]
         loud = self.loudness[:: RATE_HZ // TIMBRE_RATE_HZ][span][: len(formants)] > 0.1

@@ -119,7 +119,7 @@ class _Builder:
         self.flow = np.zeros((room, height // FLOW_STEP_PX, width // FLOW_STEP_PX, 2), np.float32)
         self.residual = np.zeros(self.flow.shape[:3], np.float32)
         self.mismatch = np.zeros(room)
-        self.grid = np.dstack(np.indices((height // 2, width // 2), np.float32)[::-1])
+        self.grid = np.dstack(np.meshgrid(np.arange(width // 2), np.arange(height // 2))).astype(np.float32)
         self.dis = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self.dis.setFinestScale(0)
         self.dis.setPatchStride(3)

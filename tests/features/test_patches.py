@@ -28,7 +28,7 @@ def test_a_small_shift_is_measured(seed):
 
 def test_a_patch_that_rides_along_sees_no_change():
     frames = pair(texture(0), [[1, 0, 5], [0, 1, -3]])
-    assert not patches.patch_changes(frames, CENTRE + [[[0, 0]], [[5, -3]]]).any()
+    assert not patches.patch_changes(frames, np.add(CENTRE, [[[0, 0]], [[5, -3]]])).any()
 
 
 def test_growing_taller_is_vertical_stretch():
@@ -46,5 +46,5 @@ def test_a_point_far_outside_the_picture_reads_its_border():
 def test_points_ride_the_flow_both_ways_from_their_frame():
     flow = np.broadcast_to(np.float32([2, -1]), (9, 16, 20, 2)).copy()
     paths = ride(flow, np.float32([[40, 30]]), 4)
-    assert paths[:, 0] == pytest.approx([40, 30] + np.outer(np.arange(-4, 5), [2, -1]))
+    assert paths[:, 0] == pytest.approx(np.add([40, 30], np.outer(np.arange(-4, 5), [2, -1])))
     assert flow_along(flow, paths) == pytest.approx(0)  # all of it is the camera's

@@ -23,6 +23,7 @@ from engine.methods.synchrony.settings import SynchronySettings
 from engine.methods.synchrony.sounding import audible
 from engine.methods.synchrony.suspects import Suspect, find_suspects
 from engine.methods.synchrony.timing import time_the_sound
+from engine.methods.synchrony.turns import split_into_turns, surprise_of_turns
 from engine.progress import Progress, Update, between
 from engine.results import Location, MapSequence, Offset
 from engine.strokes import Stroke
@@ -103,11 +104,12 @@ class _Analysis:
         search = search_lags(places, self.hearing, self.lags_s)
         prior = lag_prior(self.lags_s, self.expected_lag_s)
         self.searches.append(search)
-        self.surprises.append(search.surprise(prior))
         lag_s = search.working_lag_s(prior)
+        turns = split_into_turns(places, self.hearing, lag_s, search.chance)
+        self.surprises.append(max(search.surprise(prior), surprise_of_turns(turns)))
         if self.surprises[-1] > SETTLED:
             self.expected_lag_s = lag_s
-        suspects = find_suspects(places, self.hearing, lag_s, search.chance)
+        suspects = find_suspects(places, turns, self.hearing, lag_s)
         return suspects[: sources_meant(shot, self.strokes) or None], lag_s
 
     def _worth_outlining(self, suspects: list[Suspect], surprises: list[float], rate_hz: float) -> list[int]:

@@ -1,4 +1,4 @@
-"""The sources of a turn, one by one: take the best, remove from the sound what it explains, and test again."""
+"""The sources of a turn, one by one: take the best, remove what it explains, and test again."""
 
 from __future__ import annotations
 
@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.features.hearing import Hearing
-from engine.methods.synchrony.chance import Chance, over_lags
+from engine.methods.synchrony.chance import over_lags
 from engine.methods.synchrony.matching import Matcher, pool
 from engine.methods.synchrony.places import NO_FACE, Places
 from engine.methods.synchrony.sounding import Echo, fit_echo
-from engine.methods.synchrony.turns import OWN_LAG_ODDS, OWN_LAGS_S
+from engine.methods.synchrony.turns import OWN_LAG_ODDS, OWN_LAGS_S, Turn
 
 MOST_CANDIDATES = 4
 SHORTLIST = 400
@@ -41,11 +41,9 @@ class Candidate:
     echo: Echo
 
 
-def find_candidates(
-    places: Places, turn: slice, hearing: Hearing, lag_s: float, chance: Chance
-) -> list[Candidate]:
+def find_candidates(places: Places, turn: Turn, hearing: Hearing, lag_s: float) -> list[Candidate]:
     """The likeliest sources near one lag, best first, whether or not they beat chance."""
-    numbers, places = np.arange(len(places)), places.during(turn)
+    numbers, places = np.arange(len(places)), places.during(turn.frames)
     heard = hearing.at(places.times_s + lag_s + OWN_LAGS_S[:, None])
     candidates: list[Candidate] = []
     while len(places) and len(candidates) < MOST_CANDIDATES:
@@ -67,10 +65,12 @@ def find_candidates(
         belongs = near | (coupling > np.maximum(shake + COUPLED, COUPLED_SHARE * own) * (1 + 2 * other_mouth))
         members = np.flatnonzero(belongs)
         members = members[np.argsort(members != _unless_no_mouth(places, best, members, own), kind="stable")]
-        evidence = float(chance.discounted(pool(each[belongs])))
+        evidence = float(turn.chance.discounted(pool(each[belongs])))
         if candidates and evidence > 0:
             evidence /= 1 + LEFTOVER * max(0, candidates[0].evidence)
-        candidates.append(Candidate(turn, numbers[members], own[members], evidence, len(candidates), echo))
+        candidates.append(
+            Candidate(turn.frames, numbers[members], own[members], evidence, len(candidates), echo)
+        )
         heard = echo.removed_from(heard)
         left = np.flatnonzero(~belongs)
         left = left[np.argsort(-each[left])[:SHORTLIST]]

@@ -33,20 +33,20 @@ class Chance:
         return (pooled - self.mean) * (SPREAD / self.spread)
 
 
-def decoys(hearing: Hearing, times_s: np.ndarray) -> np.ndarray:
+def decoys(hearing: Hearing, times_s: np.ndarray, count: int) -> np.ndarray:
     """(N, T, 3) the shot's own sound at other speeds, forwards and backwards, from other starts.
 
     A mere shift would keep a rhythm's match, and then no drummer could beat chance.
     """
-    number = np.arange(DECOY_COUNT)[:, None]
-    speed = np.geomspace(1.08, 1.3, DECOY_COUNT)[:, None] ** (-1) ** (number // 2) * (-1) ** number
+    number = np.arange(count)[:, None]
+    speed = np.geomspace(1.08, 1.3, count)[:, None] ** (-1) ** (number // 2) * (-1) ** number
     length_s = times_s[-1] - times_s[0]
     golden_steps = number * 0.618 % 1
     return hearing.at(times_s[0] + (speed * (times_s - times_s[0]) + golden_steps * length_s) % length_s)
 
 
-def chance_of(matcher: Matcher, hearing: Hearing) -> Chance:
-    return Chance.of(matcher.pooled(matcher.scores(decoys(hearing, matcher.places.times_s))))
+def chance_of(matcher: Matcher, hearing: Hearing, lag_s: float = 0, count: int = DECOY_COUNT) -> Chance:
+    return Chance.of(matcher.pooled(matcher.scores(decoys(hearing, matcher.places.times_s + lag_s, count))))
 
 
 def surprise(evidence: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ QUIET = 0.45  # the best guess stays visible while nothing is heard
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """One suspect: (T,) belief, a (T, H/4, W/4) field from 0 to 1, and (T, H/2, W/2) masks if it was outlined."""
+    """One suspect: (T,) belief, a (T, H/4, W/4) field from 0 to 1, and (T, H/2, W/2) masks if outlined."""
 
     belief: np.ndarray
     field: np.ndarray

@@ -67,7 +67,7 @@ class Cast:
         unmet = list(self.identities)
         continued = [self._at_place(shot, sighting.cue, unmet) for sighting in sightings]
         outlines = outline(
-            shot, [each.cue for each in sightings], [known and known.memory for known in continued]
+            shot, [each.cue for each in sightings], [known.memory if known else None for known in continued]
         )
         # Two parts of one object may both match the sound; the better one then speaks for both.
         owners = [

@@ -1,7 +1,7 @@
 """How well each place keeps time with a sound.
 
 Five small questions are asked, in place of one CCA with so many weights that anything would fit. Two have an
-expected sign: more change with more flux, and opening with swelling. Three let the place move any way it likes
+expected sign: more change with more flux, and opening with swelling. Three let the place move as it likes
 with each series of the sound. Each answer is scaled by what luck gives series of that smoothness.
 """
 

@@ -92,14 +92,13 @@ def find_places(shot: Stretch, hearing: Hearing) -> Places:
 
 
 def _joined(parts: list[Places]) -> Places:
-    return replace(
-        parts[0], **{name: np.concatenate([getattr(p, name) for p in parts]) for name in _PER_PLACE}
-    )
+    arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _PER_PLACE}
+    return Places(parts[0].times_s, parts[0].rate_hz, **arrays)
 
 
 def _moving_points(shot: Stretch, residual: np.ndarray, shrink: int, most: int) -> list[Places]:
     step_px = GRID_PX * shrink
-    grid = np.meshgrid(*(np.arange(step_px / 2, side, step_px, np.float32) for side in shot.size_px))
+    grid = np.meshgrid(*(np.arange(step_px / 2, side, step_px, dtype=np.float32) for side in shot.size_px))
     paths_px = ride(shot.flow, np.stack(grid, axis=-1).reshape(-1, 2), len(shot) // 2)
     busy = _fluctuation(sampled_along(residual, paths_px), shot.rate_hz)
     # Standing out from the surroundings counts too, or one busy corner would take every place.

@@ -40,7 +40,7 @@ class LagSearch:
     def working_lag_s(self, prior: np.ndarray) -> float:
         """The lag around which to look for sources.
 
-        Past certainty, more evidence counts for little, so a clear match in sync beats a clearer one a bar away.
+        Past certainty, evidence counts for little, so a clear match in sync beats a clearer one a bar away.
         """
         capped = np.minimum(self.curve, CERTAIN + 0.3 * (self.curve - CERTAIN))
         best_s = float(self.lags_s[np.argmax(capped + np.log(prior))])
@@ -64,8 +64,8 @@ def lag_prior(lags_s: np.ndarray, expected_s: float | None = None) -> np.ndarray
 
 
 def anywhere_prior(lags_s: np.ndarray) -> np.ndarray:
-    """The odds of each lag in a clip that may well be out of sync: small errors are the commoner."""
-    return 0.5 / (1 + lags_s**2) ** 1.5
+    """The odds of each lag in a clip that may well be out of sync: more than a second is rare."""
+    return 0.38 / (1 + lags_s**4) ** 0.75
 
 
 def search_lags(places: Places, hearing: Hearing, lags_s: np.ndarray) -> LagSearch:

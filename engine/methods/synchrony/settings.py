@@ -6,9 +6,11 @@ from engine.methods.settings import MethodSettings
 
 
 class SynchronySettings(MethodSettings):
-    max_offset_s: float = Field(2.0, ge=0.1, le=60, description="How far out of sync the sound may be.")
+    max_offset_s: float = Field(
+        default=2.0, ge=0.1, le=60, description="How far out of sync the sound may be."
+    )
     false_alarm_rate: float = Field(
-        0.02,
+        default=0.02,
         ge=1e-4,
         le=0.5,
         description="The share of clips with no visible source in which one is claimed.",

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import math
+from dataclasses import dataclass
+from functools import cache
 from itertools import combinations, pairwise
 
 import numpy as np
 
 from engine.features.hearing import TIMBRE_RATE_HZ, Hearing
-from engine.methods.synchrony.chance import Chance, over_lags
+from engine.methods.synchrony.chance import DECOY_COUNT, Chance, chance_of, combined_p, over_lags, surprise
 from engine.methods.synchrony.matching import Matcher
 from engine.methods.synchrony.places import Places
 
 SHORTEST_TURN_S = 1.5
 COMPARED_S = 3.0  # of sound on each side of a change
 MOST_CHANGES = 3
+CHOSEN_CUTS = 2.0  # the surprise that choosing the lag and the best cuts gives by luck
 NEW_VOICE = 2.4  # the novelty, in nats a sample, at which a change of source is as likely as not
 OWN_LAGS_S = np.linspace(
     -0.21, 0.21, 15
@@ -21,38 +25,56 @@ OWN_LAGS_S = np.linspace(
 OWN_LAG_ODDS = np.exp(-0.5 * (OWN_LAGS_S / 0.15) ** 2)
 
 
-def split_into_turns(places: Places, hearing: Hearing, lag_s: float, chance: Chance) -> list[slice]:
-    """The shot's frames, cut wherever two sources explain the sound better than one."""
+@dataclass(frozen=True)
+class Turn:
+    """Frames with one cast of sources, what luck gives in them, and the evidence that they have any."""
+
+    frames: slice
+    chance: Chance
+    evidence: float
+
+
+def split_into_turns(places: Places, hearing: Hearing, lag_s: float, chance: Chance) -> list[Turn]:
+    """A shot, cut wherever two sources explain the sound better than one. `chance` is the whole shot's."""
     count = len(places.times_s)
     log_odds = _timbre_changes(hearing, places.times_s + lag_s)
-    if not log_odds:
-        return [slice(0, count)]
-    heard = hearing.at(places.times_s + lag_s + OWN_LAGS_S[:, None])
-    matcher = Matcher(places, heard[len(heard) // 2])
-    evidence = {
-        span: float(
-            over_lags(chance.discounted(matcher.pooled(matcher.scores(heard, slice(*span)))), OWN_LAG_ODDS)
-        )
-        for span in combinations([0, *log_odds, count], 2)
-    }
+
+    @cache
+    def turn(start: int, stop: int) -> Turn:
+        part = places.during(slice(start, stop))
+        heard = hearing.at(part.times_s + lag_s + OWN_LAGS_S[:, None])
+        matcher = Matcher(part, heard[len(heard) // 2])
+        # A short turn holds few events, which match by luck far more easily.
+        own = chance if stop - start == count else chance_of(matcher, hearing, lag_s, DECOY_COUNT // 2)
+        curve = own.discounted(matcher.pooled(matcher.scores(heard)))
+        return Turn(slice(start, stop), own, float(over_lags(curve, OWN_LAG_ODDS)))
+
+    def turns(changes: tuple[int, ...]) -> list[Turn]:
+        return [turn(*span) for span in pairwise([0, *changes, count])]
 
     def fit(changes: tuple[int, ...]) -> float:
-        return sum(map(evidence.__getitem__, pairwise([0, *changes, count]))) + sum(
-            map(log_odds.__getitem__, changes)
-        )
+        return sum(each.evidence for each in turns(changes)) + sum(log_odds[frame] for frame in changes)
 
-    changes = max(
-        (some for size in range(len(log_odds) + 1) for some in combinations(log_odds, size)), key=fit
+    options = (some for size in range(len(log_odds) + 1) for some in combinations(log_odds, size))
+    return turns(max(options, key=fit))
+
+
+def surprise_of_turns(turns: list[Turn]) -> float:
+    """−log p that the turns match as they do by luck. Two short turns can be clear where the whole is not."""
+    if len(turns) == 1:
+        return 0.0
+    return (
+        -math.log(combined_p(surprise(np.array([each.evidence for each in turns])).tolist()) + 1e-300)
+        - CHOSEN_CUTS
     )
-    return [slice(*span) for span in pairwise([0, *changes, count])]
 
 
 def _timbre_changes(hearing: Hearing, times_s: np.ndarray) -> dict[int, float]:
-    """The frames at which the sound changes most in kind, in order, each with the log odds of a new source."""
+    """The frames at which the timbre changes most, in order, each with the log odds of a new source."""
     span = hearing.timbre_between(times_s[0], times_s[-1])
     novelty = _novelty(hearing.timbre[span])
     apart = round(SHORTEST_TURN_S * TIMBRE_RATE_HZ)
-    changes = {}
+    changes: dict[int, float] = {}
     while len(changes) < MOST_CHANGES and novelty.max(initial=0) > NEW_VOICE / 2:
         peak = int(novelty.argmax())
         frame = int(np.searchsorted(times_s, hearing.start_s + (span.start + peak) / TIMBRE_RATE_HZ))
