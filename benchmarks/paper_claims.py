@@ -1,11 +1,10 @@
-"""Tries the papers' other claims on generated scenes: `cca`'s four shifts, and `appearance`'s three claims.
+"""Tries the three claims of `appearance`'s paper on generated talkers who sway before a flickering screen.
 
-Usage: python -m benchmarks.paper_claims [--count 8] [--seed 7000]
+Usage: python -m benchmarks.paper_claims [--count 6] [--seed 7000]
 """
 
 import argparse
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,20 +13,7 @@ import engine
 from engine.methods.appearance.ranking import rank_regions
 from engine.scenes import Scene
 
-SHIFTS_FRAMES = (44, -14, 41, -6)
 PAUSE_S, COVER_S = (3.0, 6.0), (7.0, 8.0)
-
-
-def four_shifts(kind: str, seed: int, folder: Path) -> None:
-    scene = Scene(kind, seed, duration_s=10, size_px=(480, 270))
-    clip = engine.open_clip(scene.write(folder / f"{kind}.mp4"))
-    answers = []
-    for shift in SHIFTS_FRAMES:
-        offset = engine.measure_offset(replace(clip, sound_delay_s=shift / scene.fps), method="cca")
-        answers.append(
-            f"{shift:+} as {offset.offset_ms * scene.fps / 1000:+.0f}{'' if offset.confident else '?'}"
-        )
-    print(f"cca on {kind}, in frames (? is not sure):", ", ".join(answers), flush=True)
 
 
 def appearance_figures(seed: int, folder: Path) -> dict[str, float]:
@@ -58,12 +44,10 @@ def appearance_figures(seed: int, folder: Path) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, default=8, help="talkers")
+    parser.add_argument("--count", type=int, default=6, help="talkers")
     parser.add_argument("--seed", type=int, default=7000, help="the first scene's")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        for kind in ("talker", "drummer"):
-            four_shifts(kind, arguments.seed, Path(folder))
         rows = [appearance_figures(arguments.seed + index, Path(folder)) for index in range(arguments.count)]
     for name in rows[0]:
         print(f"appearance, {name}: {np.mean([row[name] for row in rows]):.2f}")

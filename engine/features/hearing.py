@@ -1,4 +1,4 @@
-"""The three things about a sound that the picture can echo."""
+"""The few things about a sound that the picture can echo."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ HISS_BANDS = slice(19, None)  # above 4.4 kHz
 TIMBRE_RATE_HZ, TIMBRE_TERMS = 20, 12
 PASSAGE_S = 12.0  # levels are relative to about this much of the sound around them
 
-FLUX, SWELL, TILT = range(3)
+FLUX, SWELL, TILT, ONSET = range(4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +32,8 @@ class Hearing:
 
     Attributes
     ----------
-    series : (N, 3) evened out: how fast the spectrum changes (FLUX), the rise of its middle (SWELL), and the
-        rise of its top against its middle (TILT). Rises are over one video frame, centred on their time.
+    series : (N, 4) evened out: how much is going on (FLUX), the rise of the spectrum's middle (SWELL), the
+        rise of its top against its middle (TILT), and the start of anything (ONSET).
     loudness : (N,) amplitude above the noise floor, from 0 to 1.
     timbre : (N / 10, 12) mel cepstra, 20 times a second.
     """
@@ -48,7 +48,7 @@ class Hearing:
         return self.start_s + np.arange(len(self.series)) / RATE_HZ
 
     def at(self, times_s: np.ndarray) -> np.ndarray:
-        """(…, 3) the series at any times; zero outside the clip."""
+        """(…, 4) the series at any times; zero outside the clip."""
         position = (times_s - self.start_s) * RATE_HZ
         before = np.clip(position.astype(int), 0, len(self.series) - 2)
         share = (position - before).astype(np.float32)[..., None]
@@ -126,7 +126,7 @@ def _describe(energies: np.ndarray, frame_hops: float) -> np.ndarray:
     raw += [np.gradient(level[:, bands].mean(axis=1)) for bands in (VOWEL_BANDS, HISS_BANDS)]
     change, onset, loud, swell, hiss = even_out(blurred(np.stack(raw, axis=1), 0.45 * frame_hops), RATE_HZ).T
     tilt = hiss - swell * np.mean(hiss * swell)
-    return standardised(np.stack([change + onset + loud, swell, tilt], axis=1))
+    return standardised(np.stack([change + onset + loud, swell, tilt, onset], axis=1))
 
 
 def _cepstra(energies: np.ndarray) -> np.ndarray:

@@ -33,12 +33,10 @@ def measure_offset(clip: Clip, settings: CcaSyncSettings, progress: Progress) ->
     if not curve.any():
         raise AnalysisError(f"The motion or the sound of {clip.name} varies too little to correlate the two.")
     unrelated = sliding_correlation(features.visual, features.audio[::-1], reach)
-    notes = (
-        (f"The clip's length limits the search to ±{reach / footage.rate_hz:.1f} s.",)
-        if reach < wanted
-        else ()
-    )
-    return offset_from(curve, unrelated, footage, notes)
+    notes = ["cca can be a few frames out even when it is sure: measure with synchrony before a repair."]
+    if reach < wanted:
+        notes.append(f"The clip's length limits the search to ±{reach / footage.rate_hz:.1f} s.")
+    return offset_from(curve, unrelated, footage, tuple(notes))
 
 
 def sliding_correlation(visual: np.ndarray, audio: np.ndarray, reach: int) -> np.ndarray:

@@ -51,7 +51,7 @@ def find_candidates(places: Places, turn: Turn, hearing: Hearing, lag_s: float) 
         scores = matcher.scores(heard)
         own = over_lags(scores.T, OWN_LAG_ODDS)
         each = own + matcher.log_prior
-        best = _mouth_if_it_matches(places, each)
+        best = _mouth_or_point(places, own, each)
         lag = int(np.argmax(scores[:, best] + np.log(OWN_LAG_ODDS)))
         near = _on_same_part(places, best)
         core = np.flatnonzero(near)[np.argsort(-each[near])[:4]]
@@ -64,7 +64,7 @@ def find_candidates(places: Places, turn: Turn, hearing: Hearing, lag_s: float) 
         other_mouth = (places.face != NO_FACE) & (places.face[best] != NO_FACE)
         belongs = near | (coupling > np.maximum(shake + COUPLED, COUPLED_SHARE * own) * (1 + 2 * other_mouth))
         members = np.flatnonzero(belongs)
-        members = members[np.argsort(members != _unless_no_mouth(places, best, members, own), kind="stable")]
+        members = members[np.argsort(members != best, kind="stable")]
         evidence = float(turn.chance.discounted(pool(each[belongs])))
         if candidates and evidence > 0:
             evidence /= 1 + LEFTOVER * max(0, candidates[0].evidence)
@@ -83,26 +83,28 @@ def _distances_px(places: Places, place: int) -> np.ndarray:
     return np.linalg.norm(paths_px - paths_px[place], axis=-1).mean(axis=1)
 
 
-def _mouth_if_it_matches(places: Places, each: np.ndarray) -> int:
-    """The best place. On a talker that is often the chin or the collar, and the mouth then stands for it."""
+def _mouth_or_point(places: Places, own: np.ndarray, each: np.ndarray) -> int:
+    """The best place or, where a face lies there, whichever of its mouth and the points on it stands for it.
+
+    On a talker the best point may be the chin or the collar, but the close look does about as well. On a
+    drum that only looks like a face, it does far worse.
+    """
     best = int(each.argmax())
-    beside = (_distances_px(places, best) < 0.6 * places.face_px.mean(axis=1)) & (
-        each > max(0.3 * each[best], 0)
+    is_point, distances_px, sides_px = (
+        places.face == NO_FACE,
+        _distances_px(places, best),
+        places.face_px.mean(axis=1),
     )
-    return int(np.argmax(np.where(beside, each, -np.inf))) if beside.any() else best
-
-
-def _unless_no_mouth(places: Places, best: int, members: np.ndarray, own: np.ndarray) -> int:
-    """The best place, or the best point if a "mouth" is only one of many parts that match as well."""
-    points = members[(places.face[members] == NO_FACE) & (own[members] > 0.6 * own[best])]
-    if places.face[best] == NO_FACE or len(points) == 0:
+    rivals = (distances_px < 0.8 * np.maximum(sides_px, sides_px[best])) & (is_point != is_point[best])
+    if not rivals.any():
         return best
-    off_face = _distances_px(places, best)[points] > 0.8 * places.face_px[best].mean()
-    return int(points[own[points].argmax()]) if off_face.mean() > 0.4 and off_face.sum() > 4 else best
+    rival = int(np.argmax(np.where(rivals, own, -np.inf)))
+    mouth, point = (rival, best) if is_point[best] else (best, rival)
+    return mouth if own[point] < 1.15 * own[mouth] + 6 and (mouth == best or each[mouth] > 0) else point
 
 
 def _on_same_part(places: Places, best: int) -> np.ndarray:
     is_point = places.face == NO_FACE
     if is_point[best]:
-        return is_point & (_distances_px(places, best) < OBJECT_PX)
+        return _distances_px(places, best) < np.where(is_point, OBJECT_PX, OBJECT_PX / 2)
     return _distances_px(places, best) < np.where(is_point, 1.0, 0.5) * places.face_px[best].mean()

@@ -34,7 +34,7 @@ class Chance:
 
 
 def decoys(hearing: Hearing, times_s: np.ndarray, count: int) -> np.ndarray:
-    """(N, T, 3) the shot's own sound at other speeds, forwards and backwards, from other starts.
+    """(N, T, 4) the shot's own sound at other speeds, forwards and backwards, from other starts.
 
     A mere shift would keep a rhythm's match, and then no drummer could beat chance.
     """

@@ -29,7 +29,7 @@ class Question:
 
 
 QUESTIONS = (
-    Question("activity", FLUX, 0.7, 1.0),
+    Question("activity", FLUX, 1.4, 1.8),
     Question("opening", SWELL, 0.5, 1.3),
     Question("signed", SWELL, 0.35, 0.25),
     Question("signed", TILT, 0.2, 0.2),
@@ -40,9 +40,11 @@ QUESTIONS = (
 class Matcher:
     """Scores some places against versions of one sound, such as that sound at many lags."""
 
-    def __init__(self, places: Places, heard: np.ndarray) -> None:
-        """`heard` is (T, 3): any one version, from which the sound's smoothness is taken."""
-        self.places = places
+    def __init__(
+        self, places: Places, heard: np.ndarray, questions: tuple[Question, ...] = QUESTIONS
+    ) -> None:
+        """`heard` is (T, 4): any one version, from which the sound's smoothness is taken."""
+        self.places, self.questions = places, questions
         self.log_prior = np.log(places.prior + 1e-30)
         reach = places.smoothness.shape[-1]
         taper = 2 * (1 - np.arange(reach, dtype=np.float32) / reach)
@@ -54,7 +56,7 @@ class Matcher:
         # Bartlett's formula for the variance of a correlation between unrelated series.
         self._variances = [
             power[q.seen] * (places.smoothness[:, SEEN.index(q.seen)] @ sound[q.heard]) + 1e-6
-            for q in QUESTIONS
+            for q in questions
         ]
 
     def _seen(self, name: str) -> np.ndarray:
@@ -62,12 +64,12 @@ class Matcher:
         return series.reshape(len(series), -1, series.shape[-1])
 
     def scores(self, heard: np.ndarray, frames: slice = slice(None)) -> np.ndarray:
-        """(V, P) the log of how much likelier a link is than luck, for (V, T, 3) versions of the sound."""
+        """(V, P) the log of how much likelier a link is than luck, for (V, T, 4) versions of the sound."""
         heard = heard[:, frames]
         heard = heard / np.sqrt(np.einsum("vtc,vtc->vc", heard, heard) + 1e-3)[:, None]
         is_mouth = self.places.face != NO_FACE
         total = np.zeros((len(self.places), len(heard)), np.float32)
-        for question, variance in zip(QUESTIONS, self._variances, strict=True):
+        for question, variance in zip(self.questions, self._variances, strict=True):
             seen = self._seen(question.seen)[..., frames]
             count, width, length = seen.shape
             sums = seen.reshape(-1, length) @ np.ascontiguousarray(heard[..., question.heard]).T
@@ -77,7 +79,8 @@ class Matcher:
             else:
                 sums = sums.reshape(count, width, -1)
                 evidence = 0.5 * (np.einsum("pkv,pkv->pv", sums, sums) / variance[:, None] - width)
-            total += np.where(is_mouth, question.mouth_weight, question.point_weight)[:, None] * evidence
+            weights = np.where(is_mouth, np.float32(question.mouth_weight), np.float32(question.point_weight))
+            total += weights[:, None] * evidence
         return total.T
 
     def pooled(self, scores: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.features.evening import smooth
 from engine.features.hearing import Hearing
 from engine.methods.synchrony.chance import Chance, chance_of, over_lags, surprise
 from engine.methods.synchrony.matching import Matcher
@@ -16,6 +17,8 @@ WITNESS_COUNT = 16
 LAGS_AT_ONCE = 256
 USUAL_LAG_S = 0.05  # sound travels, and motion leads it
 CERTAIN = 5.0
+JITTER_S = 0.04
+KEPT_SPREAD = 0.72  # of luck, after that much blur
 LEAST_OVERLAP = 0.4  # of the shot must still have sound at a lag
 
 
@@ -35,7 +38,7 @@ class LagSearch:
     witnesses: Places
 
     def surprise(self, prior: np.ndarray) -> float:
-        return float(surprise(over_lags(self.curve, prior)))
+        return float(surprise(over_lags(blurred_over_lags(self.curve, self.lags_s), prior)))
 
     def working_lag_s(self, prior: np.ndarray) -> float:
         """The lag around which to look for sources.
@@ -45,6 +48,11 @@ class LagSearch:
         capped = np.minimum(self.curve, CERTAIN + 0.3 * (self.curve - CERTAIN))
         best_s = float(self.lags_s[np.argmax(capped + np.log(prior))])
         return USUAL_LAG_S if abs(best_s - USUAL_LAG_S) < 0.2 else best_s
+
+
+def blurred_over_lags(curve: np.ndarray, lags_s: np.ndarray) -> np.ndarray:
+    """A true peak is wide, as each event leads its sound by a little more or less. Luck makes narrow ones."""
+    return smooth(curve, JITTER_S / (lags_s[1] - lags_s[0])) / KEPT_SPREAD
 
 
 def lags_for(max_offset_s: float, rate_hz: float) -> np.ndarray:
@@ -65,7 +73,7 @@ def lag_prior(lags_s: np.ndarray, expected_s: float | None = None) -> np.ndarray
 
 def anywhere_prior(lags_s: np.ndarray) -> np.ndarray:
     """The odds of each lag in a clip that may well be out of sync: more than a second is rare."""
-    return 0.38 / (1 + lags_s**4) ** 0.75
+    return 0.35 / np.sqrt(1 + (lags_s / 1.1) ** 8) + 0.005
 
 
 def search_lags(places: Places, hearing: Hearing, lags_s: np.ndarray) -> LagSearch:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import permutations
 
-import cv2
 import numpy as np
 
 from engine.methods.synchrony.matching import QUESTIONS
@@ -13,6 +13,7 @@ from engine.methods.synchrony.places import Places
 USUAL_TURN_S = 20.0
 SAMPLES_PER_S = 12.0  # how many independent values an evened series has
 AUDIBLE = 0.08  # of the loudest
+LONGEST_HIDDEN_S = 2.5
 LONGEST_BREATH_S = 0.7  # a shorter gap is within a phrase
 
 
@@ -22,24 +23,26 @@ class Echo:
 
     Attributes
     ----------
-    predicted : (T, 3) the sound's series as its motion tells them.
+    predicted : (T, 4) the sound's series as its motion tells them.
     agreement : (T,) prediction times sound: high at the moments that made the match.
+    gain : (T,) each frame's log odds that it has the floor.
     on : (T,) the probability that it has the floor, pauses included.
     """
 
     predicted: np.ndarray
     agreement: np.ndarray
+    gain: np.ndarray
     on: np.ndarray
 
     def removed_from(self, heard: np.ndarray) -> np.ndarray:
-        """(V, T, 3) versions of the sound without what this predicts."""
+        """(V, T, 4) versions of the sound without what this predicts."""
         part = self.predicted * self.on[:, None].astype(np.float32)
         amount = (heard * part).sum(axis=1, keepdims=True) / ((part * part).sum(axis=0) + 1e-6)
         return heard - amount * part
 
 
 def fit_echo(places: Places, heard: np.ndarray) -> Echo:
-    """Learn how the places move with the (T, 3) sound, then again from only the frames that agreed."""
+    """Learn how the places move with the (T, 4) sound, then again from only the frames that agreed."""
     return _judged(places, heard, _judged(places, heard, np.ones(len(heard))).on + 0.05)
 
 
@@ -59,14 +62,13 @@ def _judged(places: Places, heard: np.ndarray, trust: np.ndarray) -> Echo:
     gain = (agreement - fit * heard**2 / 2) / (
         1 - fit
     )  # sound that the motion does not follow counts against
-    on = _two_states(
-        gain.sum(axis=1) * min(1, SAMPLES_PER_S / places.rate_hz), 1 / (USUAL_TURN_S * places.rate_hz)
-    )
-    return Echo(predicted, agreement.sum(axis=1), on)
+    gain = gain.sum(axis=1) * min(1, SAMPLES_PER_S / places.rate_hz)
+    return Echo(predicted, agreement.sum(axis=1), gain, _two_states(gain, places.rate_hz))
 
 
-def _two_states(gain: np.ndarray, switch: float) -> np.ndarray:
+def _two_states(gain: np.ndarray, rate_hz: float) -> np.ndarray:
     """The posterior of "on" in an on-off Markov chain, given each frame's log odds for it."""
+    switch = 1 / (USUAL_TURN_S * rate_hz)
 
     def predicted(ratios: list[float]) -> np.ndarray:
         odds, before = 1.0, []
@@ -80,7 +82,28 @@ def _two_states(gain: np.ndarray, switch: float) -> np.ndarray:
     return odds / (1 + odds)
 
 
+def share_the_floor(ons: list[np.ndarray], gains: list[np.ndarray], rate_hz: float) -> list[np.ndarray]:
+    """Each source's `on` in the light of the others'.
+
+    A source that is hidden for a moment keeps the floor. Where two that take turns both claim it, the one
+    that fits better has it.
+    """
+    held = [np.maximum(on, _gaps_closed(on > 0.5, LONGEST_HIDDEN_S * rate_hz)) for on in ons]
+    shared = [on.copy() for on in held]
+    for one, other in permutations(range(len(ons)), 2):
+        if ons[one] @ ons[other] < 0.5 * min(ons[one].sum(), ons[other].sum()):
+            shared[one] *= 1 - held[other] * _two_states(gains[other] - gains[one], rate_hz)
+    return shared
+
+
 def audible(loudness: np.ndarray, rate_hz: float) -> np.ndarray:
     """(T,) whether anything is heard, with the gaps inside a phrase closed."""
-    gap = np.ones((1, round(LONGEST_BREATH_S * rate_hz) | 1), np.uint8)
-    return cv2.morphologyEx((loudness > AUDIBLE).astype(np.uint8)[None], cv2.MORPH_CLOSE, gap)[0] > 0
+    return _gaps_closed(loudness > AUDIBLE, LONGEST_BREATH_S * rate_hz)
+
+
+def _gaps_closed(flags: np.ndarray, longest: float) -> np.ndarray:
+    """Runs of False up to that long, between two Trues, made True."""
+    closed, ends = flags.copy(), np.flatnonzero(flags)
+    for gap in np.flatnonzero((np.diff(ends) > 1) & (np.diff(ends) <= longest + 1)):
+        closed[ends[gap] : ends[gap + 1]] = True
+    return closed

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from engine.features.hearing import Hearing
 from engine.methods.synchrony.candidates import OBJECT_PX, Candidate, find_candidates
 from engine.methods.synchrony.chance import TAIL_SCALE
 from engine.methods.synchrony.places import NO_FACE, Places
+from engine.methods.synchrony.sounding import share_the_floor
 from engine.methods.synchrony.turns import Turn
 
 IN_STEP = 0.35  # the correlation from which two places belong to one object
@@ -25,17 +26,23 @@ class Suspect:
     ----------
     places, relevance : the places that move with it, the best first, and how well each matches, from 0 to 1.
     evidence : the log of how much likelier it is a source than luck.
-    on : (T,) the probability that it has the floor, if it is a source.
-    belief : (T,) the probability that it is a source and has the floor.
+    gain, on : (T,) each frame's log odds, and the probability, that it has the floor if it is a source.
+    sure : (T,) the probability that it is a source, turn by turn.
     agreement : (T,) high at the moments that made the match.
     """
 
     places: Places
     relevance: np.ndarray
     evidence: float
+    gain: np.ndarray
     on: np.ndarray
-    belief: np.ndarray
+    sure: np.ndarray
     agreement: np.ndarray
+
+    @property
+    def belief(self) -> np.ndarray:
+        """(T,) the probability that it is a source and has the floor. A best guess never quite fades."""
+        return self.sure * (self.on + 1e-3)
 
     @property
     def is_mouth(self) -> bool:
@@ -53,7 +60,13 @@ def find_suspects(places: Places, turns: list[Turn], hearing: Hearing, lag_s: fl
                 break
         else:
             groups.append([candidate])
-    return sorted((_suspect(places, group) for group in groups), key=lambda suspect: -suspect.evidence)
+    suspects = sorted((_suspect(places, group) for group in groups), key=lambda suspect: -suspect.evidence)
+    clear = [suspect for suspect in suspects if suspect.evidence > EVEN_ODDS]
+    ons = share_the_floor([each.on for each in clear], [each.gain for each in clear], places.rate_hz)
+    return [
+        *(replace(suspect, on=on) for suspect, on in zip(clear, ons, strict=True)),
+        *suspects[len(clear) :],
+    ]
 
 
 def _one_object(places: Places, first: Candidate, second: Candidate) -> bool:
@@ -70,21 +83,30 @@ def _one_object(places: Places, first: Candidate, second: Candidate) -> bool:
 
 def _suspect(places: Places, group: list[Candidate]) -> Suspect:
     """`group` is sorted, best first. In each turn, its best candidate there speaks for it."""
-    on, belief, agreement = np.zeros((3, len(places.times_s)))
+    on, sure, agreement = np.zeros((3, len(places.times_s)))
+    gain, counted = np.full(len(on), -1.0), np.zeros(len(on), bool)
     scores = np.zeros(len(places))
     speakers = {candidate.turn.start: candidate for candidate in reversed(group)}.values()
     for candidate in speakers:
-        sure = 1 / (1 + np.exp((EVEN_ODDS - candidate.evidence) / TAIL_SCALE))
+        sure[candidate.turn] = 1 / (1 + np.exp((EVEN_ODDS - candidate.evidence) / TAIL_SCALE))
+        on[candidate.turn] = candidate.echo.on
         # Outside its best turn it must beat chance, or at least everything else.
-        counts = candidate is group[0] or candidate.evidence > (0 if candidate.rank == 0 else EVEN_ODDS)
-        on[candidate.turn] = candidate.echo.on * counts
-        belief[candidate.turn] = candidate.echo.on * sure
-        agreement[candidate.turn] = candidate.echo.agreement
+        counted[candidate.turn] = (
+            candidate is group[0] or candidate.rank == 0 or candidate.evidence > EVEN_ODDS
+        )
+        agreement[candidate.turn], gain[candidate.turn] = candidate.echo.agreement, candidate.echo.gain
         scores[candidate.members] += candidate.scores.clip(1e-3)
+    on *= counted | (group[0].evidence < EVEN_ODDS)
     members = np.flatnonzero(scores)
     members = members[np.argsort(members != group[0].members[0], kind="stable")]
     further = sum(max(0.0, each.evidence - 0.5) for each in speakers if each is not group[0])
     agreement = smooth(agreement.clip(0), 0.06 * places.rate_hz) * on
     return Suspect(
-        places[members], scores[members] / scores.max(), group[0].evidence + further, on, belief, agreement
+        places[members],
+        scores[members] / scores.max(),
+        group[0].evidence + further,
+        gain,
+        on,
+        sure,
+        agreement,
     )

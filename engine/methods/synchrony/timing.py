@@ -5,12 +5,11 @@ from __future__ import annotations
 import itertools
 import math
 
-import cv2
 import numpy as np
 
 from engine.features.hearing import Hearing
 from engine.methods.synchrony.chance import combined_p, surprise
-from engine.methods.synchrony.search import LagSearch, anywhere_prior
+from engine.methods.synchrony.search import JITTER_S, LagSearch, anywhere_prior, blurred_over_lags
 from engine.methods.synchrony.timing_course import fit_course
 from engine.methods.synchrony.timing_evidence import (
     Course,
@@ -25,10 +24,10 @@ from engine.methods.synchrony.timing_evidence import (
 from engine.results import Offset, OffsetPiece
 
 PEAK_WIDTH_S = 0.21
-POOLING_S = 0.04
 CLEAR_LEAD = 2.0  # the log of how much better than any other peak the best must fit
 # A strict beat's peaks differ by up to this share, through the clip's ends and where the lags happen to fall.
 RHYTHM_SHARE = 0.25
+LENIENCE = 2.0  # luck seldom gives a lone peak as well, so the link alone may be this much less sure
 MOST_RIVALS = 6
 SOURCE_SPREAD_S = 0.011  # however clear the match, a thing's movement marks its sound no better than this
 CLEAR_WINDOW = 2.0
@@ -39,7 +38,7 @@ def time_the_sound(searches: list[LagSearch], hearing: Hearing, false_alarm_rate
     lags_s, shots = searches[0].lags_s, [Witnesses(search, hearing) for search in searches]
     prior = anywhere_prior(lags_s)
     curve = np.sum([credited(search.curve) for search in searches], axis=0)
-    best = int(np.argmax(_pooled(curve, lags_s) + np.log(prior)))
+    best = int(np.argmax(blurred_over_lags(curve, lags_s) + np.log(prior)))
     constant = Course((float(lags_s[best]),))
     course, errors_s = sharpened(shots, fit_course(shots, constant, lags_s))
     pieces = _pieces(course, hearing)
@@ -50,9 +49,9 @@ def time_the_sound(searches: list[LagSearch], hearing: Hearing, false_alarm_rate
         linked, curve, best = True, evidence_along(shots, course, lags_s), len(lags_s) // 2
         lags_ms = offset_ms + 1000 * lags_s
     else:
-        linked = combined_p([search.surprise(prior) for search in searches]) <= false_alarm_rate
+        linked = combined_p([search.surprise(prior) for search in searches]) <= LENIENCE * false_alarm_rate
         lags_ms = 1000 * lags_s
-    rivals = _rivals(lags_s, _pooled(curve, lags_s), prior, best)
+    rivals = _rivals(lags_s, blurred_over_lags(curve, lags_s), prior, best)
     reach_ms = 2000 * math.hypot(errors_s[longest], SOURCE_SPREAD_S)
     window_times_s, window_offsets_s = _clear_windows(shots, course, lags_s)
     return Offset(
@@ -64,7 +63,7 @@ def time_the_sound(searches: list[LagSearch], hearing: Hearing, false_alarm_rate
         pieces=pieces,
         lags_ms=lags_ms,
         curve=curve,
-        chance=_chance_level(lags_s, prior, best, len(shots), false_alarm_rate),
+        chance=_chance_level(lags_s, prior, best, len(shots), LENIENCE * false_alarm_rate),
         window_times_s=window_times_s,
         window_offsets_ms=1000 * window_offsets_s,
     )
@@ -76,12 +75,6 @@ def _pieces(course: Course, hearing: Hearing) -> tuple[OffsetPiece, ...]:
         OffsetPiece(*span_s, *(round(1000 * (level_s + course.drift * end_s), 1) for end_s in span_s))
         for span_s, level_s in zip(spans_s, course.levels_s, strict=True)
     )
-
-
-def _pooled(curve: np.ndarray, lags_s: np.ndarray) -> np.ndarray:
-    """A true match spreads over neighbouring lags, and luck seldom does. A peak keeps about its height."""
-    sigma = POOLING_S / (lags_s[1] - lags_s[0])
-    return 1.4 * cv2.GaussianBlur(curve[:, None], (1, 0), sigmaX=1, sigmaY=sigma).ravel()
 
 
 def _rivals(lags_s: np.ndarray, curve: np.ndarray, prior: np.ndarray, best: int) -> list[int]:
@@ -101,7 +94,7 @@ def _chance_level(lags_s: np.ndarray, prior: np.ndarray, best: int, shot_count: 
     """About how high a peak at the best lag must be to count as a link; more shots have more luck."""
     levels = np.linspace(0, 30, 301)
     needed = np.interp(-math.log(rate), surprise(levels), levels)
-    peak_share = prior[np.abs(lags_s - lags_s[best]) < 1.5 * POOLING_S].sum() / prior.sum()
+    peak_share = prior[np.abs(lags_s - lags_s[best]) < 1.5 * JITTER_S].sum() / prior.sum()
     return float(credited(needed - np.log(peak_share)) + 1.5 * (math.sqrt(shot_count) - 1))
 
 
@@ -111,6 +104,6 @@ def _clear_windows(
     """The times and own offsets of the windows that have a clear peak, on the course or off it."""
     times_s, evidence = window_times(shots), window_evidence(shots, course, lags_s)
     peaks_s = lags_s[(evidence + np.log(anywhere_prior(lags_s))).argmax(axis=1)]
-    from_course_s = np.where(np.abs(peaks_s) < 2 * POOLING_S, window_nudges(shots, course)[0], peaks_s)
+    from_course_s = np.where(np.abs(peaks_s) < 2 * JITTER_S, window_nudges(shots, course)[0], peaks_s)
     clear = evidence.max(axis=1) > CLEAR_WINDOW
     return times_s[clear], (course.at(times_s) + from_course_s)[clear]
