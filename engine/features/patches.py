@@ -31,7 +31,7 @@ def patch_changes(frames: np.ndarray, paths_px: np.ndarray) -> np.ndarray:
     return changes
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _changes(frames: np.ndarray, paths_px: np.ndarray, weights: np.ndarray) -> np.ndarray:
     count, points = paths_px.shape[:2]
     changes = np.zeros((count, points, DEFORMATION + 1), _f32)
@@ -58,11 +58,18 @@ def _cut(frame: np.ndarray, x_px: float, y_px: float, patch: np.ndarray) -> None
         down * (_f32(1) - right),
         down * right,
     )
-    for row in range(SIDE_PX):
-        upper, lower, line = frame[top + row, left:], frame[top + row + 1, left:], patch[row * SIDE_PX :]
-        for k in range(SIDE_PX):
-            line[k] = (
-                a * _f32(upper[k]) + b * _f32(upper[k + 1]) + c * _f32(lower[k]) + d * _f32(lower[k + 1])
+    # Unsigned indices need no test for wrapping round, which lets the loop be vectorised.
+    one, side, stride = np.uint64(1), np.uint64(SIDE_PX), np.uint64(frame.shape[1])
+    pixels = frame.ravel()
+    for row in range(side):
+        upper = (np.uint64(top) + row) * stride + np.uint64(left)
+        for k in range(side):
+            above, below = upper + k, upper + stride + k
+            patch[row * side + k] = (
+                a * _f32(pixels[above])
+                + b * _f32(pixels[above + one])
+                + c * _f32(pixels[below])
+                + d * _f32(pixels[below + one])
             )
 
 
