@@ -16,13 +16,19 @@ from pathlib import Path
 
 import psutil
 from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 APP = Path(__file__).parents[1] / "app.py"
 LAPTOP, PHONE = (1366, 860), (390, 844)
-PATIENCE_S = 180  # only ever waited out when something is wrong
+_START_S = 180
+_TRY_MS = 3000
 
 _PLAYER = """[...document.querySelectorAll("[data-testid=stBidiComponentIsolated]")]
     .map((host) => host.shadowRoot?.querySelector(".player")).find(Boolean)"""
+_SCROLL_INTO_VIEW = """(element) => new Promise((done) => {
+    element.scrollIntoView({ block: "center", behavior: "instant" });
+    requestAnimationFrame(() => requestAnimationFrame(done));
+})"""
 _NEW_RESULT_SHOWS = f"""(before) => {{
     const player = {_PLAYER};
     const video = player?.querySelector("video");
@@ -71,7 +77,7 @@ def serve(data_dir: Path, **settings: object) -> Iterator[Server]:
 
 
 def _wait_until_listening(process: psutil.Popen, port: int) -> None:
-    deadline_s = time.monotonic() + PATIENCE_S
+    deadline_s = time.monotonic() + _START_S
     while process.poll() is None and time.monotonic() < deadline_s:
         with socket.socket() as probe:
             if probe.connect_ex(("127.0.0.1", port)) == 0:
@@ -85,13 +91,14 @@ def chromium() -> Iterator[Browser]:
     """The system's Chromium. Playwright's own build cannot play H.264."""
     if not (program := shutil.which("chromium")):
         raise RuntimeError("Chromium is not installed: on Debian, `apt-get install chromium`.")
-    expect.set_options(timeout=1000 * PATIENCE_S)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
         yield browser
 
 
 class Visitor:
     """One person, with their own cookies. Each method waits until the page has done what it was asked."""
+
+    patience_s = 180  # only ever waited out when something is wrong
 
     def __init__(
         self, browser: Browser, url: str, size_px: tuple[int, int] = LAPTOP, **options: object
@@ -100,7 +107,8 @@ class Visitor:
         self.context = browser.new_context(
             viewport=dict(zip(("width", "height"), size_px, strict=True)), **options
         )
-        self.context.set_default_timeout(1000 * PATIENCE_S)
+        self.context.set_default_timeout(1000 * self.patience_s)
+        expect.set_options(timeout=1000 * self.patience_s)
         self.page: Page = self.context.new_page()
 
     @property
@@ -138,11 +146,26 @@ class Visitor:
     def press(self, name: str) -> None:
         self.page.get_by_role("button", name=name).first.click()
 
-    def choose(self, label: str, option: str) -> None:
+    def open_list(self, label: str) -> Locator:
+        """Open a select box once the scroll to it has ended: a scroll's late event would close it."""
         box = self.page.get_by_role("combobox", name=label, exact=True)
+        box.evaluate(_SCROLL_INTO_VIEW)
         box.click()
-        box.fill(option)
-        self.page.get_by_role("option", name=option).first.click()
+        return box
+
+    def choose(self, label: str, option: str) -> None:
+        """As a person would, it opens the list again if a page that is still changing has closed it."""
+        deadline_s = time.monotonic() + self.patience_s
+        while True:
+            box = self.open_list(label)
+            try:
+                box.fill(option, timeout=_TRY_MS)  # a long list holds only the options that are in view
+                self.page.get_by_role("option", name=option).first.click(timeout=_TRY_MS)
+                return expect(box).to_have_value(re.compile(re.escape(option)), timeout=_TRY_MS)
+            except (AssertionError, PlaywrightTimeout):
+                if time.monotonic() > deadline_s:
+                    raise
+                self.page.keyboard.press("Escape")
 
     def download(self, title: str, folder: Path) -> Path:
         self.wait_until_idle()

@@ -1,7 +1,10 @@
 """One server for all of these tests. Each test is a new visitor."""
 
+import re
+
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks.browser import Visitor, chromium, serve
 
@@ -22,6 +25,29 @@ TINTED = """(canvas) => {
 
 
 class Tester(Visitor):
+    patience_s = 60
+
+    def wait_until_idle(self):
+        """The canvas and the player report a moment late, by timers that the page runs before this one."""
+        self.page.evaluate("new Promise((done) => setTimeout(() => requestAnimationFrame(done), 300))")
+        super().wait_until_idle()
+
+    def use_range(self, start_s, end_s=None):
+        self.press(re.compile(r"All \d|\d to \d"))
+        self.page.get_by_label("From (s)").fill(str(start_s))
+        if end_s is not None:
+            self.page.get_by_label("To (s)").fill(str(end_s))
+        self.press("Use this part")
+        self.page.keyboard.press("Escape")
+        expect(self.page.get_by_role("button", name=f"{start_s:.1f} to ").first).to_be_visible()
+        self.wait_until_idle()
+
+    def publish(self):
+        """The link to the result as it is now."""
+        self.press("Share")
+        self.press("Publish a link")
+        return self.page.locator("code", has_text="shared?link=").inner_text()
+
     def arrive_with(self, video, page=""):
         self.open(page)
         self.upload(video)
@@ -88,8 +114,8 @@ def new_visitor(browser, server):
     """Videos stay paused unless asked for, which is cheaper. A script's error in any page fails the test."""
     visitors, errors = [], []
 
-    def new(**options):
-        visitors.append(Tester(browser, server.url, **{"reduced_motion": "reduce", **options}))
+    def new(url=server.url, **options):
+        visitors.append(Tester(browser, url, **{"reduced_motion": "reduce", **options}))
         visitors[-1].page.on("pageerror", lambda error: errors.append(error))
         return visitors[-1]
 

@@ -1,11 +1,15 @@
+import io
 import json
+from zipfile import ZipFile
 
 import av
 import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from benchmarks.browser import PHONE
+from tests.media.slate import H264, ffmpeg
 
 STROKE = ((0.06, 0.12), (0.16, 0.12))  # on the wall, where no ball is
 
@@ -91,3 +95,35 @@ def test_clicks_join_into_a_line_on_a_rotated_clip_in_a_narrow_window(new_visito
     expect(visitor.headline).to_have_text("One stroke applied.")
     (stroke,) = json.loads(visitor.download("Strokes", tmp_path).read_text())["strokes"]
     assert stroke["label"] == "background"
+
+
+def test_a_stroke_lands_where_it_was_drawn_on_a_clip_with_wide_pixels(visitor, ball_video, tmp_path):
+    marked = "drawbox=x=384:y=14:w=48:h=27:color=red:t=fill"  # 0.8 to 0.9 across, 0.05 to 0.15 down
+    squeezed = f"-vf {marked},scale=240:270,setsar=2 {H264} -c:a copy"
+    visitor.arrive_with(ffmpeg(ball_video, tmp_path / "anamorphic.mp4", squeezed), "correct")
+    visitor.wait_for_overlay()
+    picture = visitor.pictures.bounding_box()
+    assert picture["width"] / picture["height"] == pytest.approx(16 / 9, abs=0.01)
+    seen = np.asarray(Image.open(io.BytesIO(visitor.pictures.screenshot())).convert("RGB"), int)
+    rows, columns = np.nonzero(np.abs(seen - (255, 0, 0)).max(axis=2) < 40)
+    x, y = columns.mean() / seen.shape[1], rows.mean() / seen.shape[0]
+    visitor.draw((x - 0.02, y), (x + 0.02, y))
+    expect(visitor.headline).to_have_text("One stroke applied.")
+
+    (stroke,) = json.loads(visitor.download("Strokes", tmp_path).read_text())["strokes"]
+    np.testing.assert_allclose(np.array(stroke["points"])[[0, -1]], [(0.83, 0.1), (0.87, 0.1)], atol=0.01)
+    with ZipFile(visitor.download("DAVIS masks", tmp_path)) as masks:
+        first = min(name for name in masks.namelist() if name.endswith(".png"))
+        mask = np.asarray(Image.open(masks.open(first)))
+    assert mask.shape == (270, 480)
+    assert mask[27, 400:416].all()
+    assert not mask[27, 200:208].any()
+
+
+def test_an_open_list_outlasts_a_change_of_height_above_it(new_visitor, ball_video):
+    visitor = new_visitor(size_px=PHONE)
+    visitor.arrive_with(ball_video, "correct")
+    export = visitor.open_list("Export")
+    visitor.headline.evaluate("(headline) => headline.style.paddingTop = '50px'")  # as a progress bar does
+    visitor.wait_until_idle()
+    assert export.get_attribute("aria-expanded") == "true"
