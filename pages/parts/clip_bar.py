@@ -82,13 +82,19 @@ def _picker(choice: Choice, entries: dict[str, GalleryEntry]) -> str:
     chosen = choice.clip_id = next(wish for wish in wishes if wish in titles)
     choices.keep("demo", chosen if chosen in entries else None)
     key = f"clip-{jobs.digest(chosen, *titles)}"
+
+    def pick() -> None:
+        """A box that has just been replaced may report its old value once more, which is nobody's choice."""
+        if st.session_state[key] != chosen:
+            choice.make(st.session_state[key])
+
     st.selectbox(
         "Clip",
         list(titles),
         list(titles).index(chosen),
         distinct(dict(reversed(titles.items()))).__getitem__,
         key=key,
-        on_change=lambda: choice.make(st.session_state[key]),
+        on_change=pick,
         label_visibility="collapsed",
         icon=":material/movie:",
     )

@@ -47,10 +47,7 @@ def test_an_upload_plays_with_its_sound_and_the_source_marked(new_visitor, ball,
 
 def test_a_range_is_analysed_on_the_files_own_clock_and_every_page_keeps_it(visitor, ball, ball_video):
     visitor.arrive_with(ball_video)
-    visitor.press("All 6 s")
-    visitor.page.get_by_label("From (s)").fill("1.5")
-    visitor.press("Use this part")
-    visitor.page.keyboard.press("Escape")
+    visitor.use_range(1.5)
     expect(visitor.page.get_by_role("button", name="1.5 to 6.0 s").first).to_be_visible()
     visitor.go("Track")
     visitor.wait_for_overlay()
@@ -82,10 +79,27 @@ def test_bad_files_get_one_sentence_and_names_stay_text(visitor, ball_video, tmp
     visitor.upload(broken)
     saved = visitor.download("Saved work, with the clip", tmp_path)
     assert saved.name.endswith("-work.soundsight")
-    visitor.press("Share")
-    visitor.press("Publish a link")
+    visitor.publish()
     expect(visitor.page.locator(".card h3")).to_have_text(HOSTILE)
     expect(visitor.page.locator("img[src=x], a[href=x], a[href*=example], .katex")).to_have_count(0)
+
+
+def test_a_late_message_about_the_clip_before_does_not_undo_an_upload(visitor, ball_video):
+    visitor.page.add_init_script(
+        """const send = WebSocket.prototype.send;
+        WebSocket.prototype.send = function (message) {
+            window.sendAgain = send.bind(this, message.slice());
+            send.call(this, message);
+        };"""
+    )
+    visitor.open()
+    visitor.player.get_by_role("radio", name="Heat").check()
+    visitor.wait_until_idle()
+    late = visitor.page.evaluate_handle("() => window.sendAgain")
+    visitor.upload(ball_video)
+    late.evaluate("(send) => send()")
+    visitor.wait_until_idle()
+    assert visitor.page.get_by_role("combobox", name="Clip").input_value() == ball_video.name
 
 
 def test_an_analysis_can_be_cancelled(visitor, ball_video):
