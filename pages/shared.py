@@ -7,11 +7,10 @@ from pages.parts.clip_bar import Choice
 from pages.parts.hosting import host, workspace
 from pages.parts.markup import card_html
 from pages.parts.player import play
-from pages.parts.presentation import Presentation
-from pages.parts.tasks import SHARED_FILE
+from pages.parts.publishing import published
 
 project = host().shares.open(choices.current().get("link", ""))
-shown = Presentation.model_validate_json((project.outputs / SHARED_FILE).read_bytes())
+shown = published(project)
 areas = layout.areas()
 
 with areas.head:

@@ -1,9 +1,10 @@
-"""Read-only links to a snapshot of a visitor's project."""
+"""Read-only links to a snapshot of what a visitor shows."""
 
 from __future__ import annotations
 
 import json
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -30,8 +31,8 @@ class Share:
 class Shares:
     settings: HostSettings
 
-    def publish(self, workspace: Workspace, project: Project) -> Share:
-        """A new link to the project as it is now; later changes stay private."""
+    def publish(self, workspace: Workspace, fill: Callable[[Project], object]) -> Share:
+        """A new link to a project that holds only what `fill` puts in it."""
         if not self.settings.visitor_shares:
             raise LimitError("This server does not share links: download the result instead.")
         if len(self.made_by(workspace)) >= self.settings.visitor_shares:
@@ -40,7 +41,7 @@ class Shares:
             )
         token = secrets.token_urlsafe(24)
         with whole_or_nothing(self._folder(token)) as draft:
-            project.copy_to(draft / "project")
+            fill(project := Project(draft / "project"))
             write_json(draft / "share.json", {"token": token, "name": project.name, "maker": workspace.id})
         return self._share_in(self._folder(token))
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,7 +11,7 @@ from engine.export.preview import write_playable
 from engine.hosting import Job, Project
 from engine.media import Clip
 from engine.results import Location, Offset
-from engine.storage.work import Analysis
+from engine.storage.work import Analysis, renamed
 from engine.strokes import Stroke
 from pages.parts import jobs
 from pages.parts.layers import content_key, write_layer
@@ -99,8 +98,13 @@ class Desk:
         return name
 
     def named(self, location: Location) -> Location:
-        sources = (replace(each, name=self.notes.names.get(each.id, each.name)) for each in location.sources)
-        return replace(location, sources=tuple(sources))
+        return renamed(location, self.notes.names)
+
+    def names_in_use(self) -> dict[int, str]:
+        """Without those that were given to sources of another range."""
+        results = (each.result for each in self.analyses() if isinstance(each.result, Location))
+        ids = {source.id for result in results for source in result.sources}
+        return {id: name for id, name in self.notes.names.items() if id in ids}
 
     def _preview(self, slot: str, part: Clip) -> Job:
         path = self.project.outputs / f"{jobs.digest(Span.model_validate(part))}.mp4"

@@ -27,6 +27,7 @@ def write_offline(
     shown: Presentation, clip: Clip, outputs: Path, target: Path, *, progress: Progress = ignore
 ) -> Path:
     """The file holds a small copy of the clip, the layers from `outputs`, the charts and the settings."""
+    shown = shown.but(reel=shown.reel.but(duration_s=clip.duration_s))  # it may have held only the opening
     head, tail = document(shown.headline, _body(shown)).split(_FILES_GO_HERE)
     with whole_or_nothing(target) as draft, tempfile.TemporaryDirectory(dir=draft.parent) as scratch:
         video = write_preview(clip, Path(scratch, "clip.mp4"), pixels=_PIXELS, progress=progress)

@@ -14,6 +14,7 @@ from urllib.parse import urljoin
 import streamlit as st
 
 import engine
+from engine.export.excerpt import is_whole_file
 from engine.export.formats import FORMATS
 from engine.files import safe_name
 from engine.render.overlay import OverlayStyle
@@ -26,6 +27,7 @@ from pages.parts.hosting import host, workspace
 from pages.parts.markup import card_html
 from pages.parts.offline import write_offline
 from pages.parts.presentation import Presentation
+from pages.parts.publishing import publish
 from pages.parts.sentences import length_text
 
 _FORMAT_TITLES = {
@@ -66,6 +68,7 @@ def offer(desk: Desk, shown: Presentation, downloads: Mapping[str, Download], *,
     settings = {"Clip": desk.clip.name, "Range": f"{desk.clip.start_s:.2f} to {desk.clip.end_s:.2f} s"}
     link = {name: value for name, value in choices.current().items() if name != "demo"}
     shown = shown.but(settings=settings | shown.settings, page=st.session_state.page, choices=link)
+    shown = shown.but(reel=shown.reel.but(names=desk.names_in_use()))
     work = tasks.WorkParts(desk.clip, desk.analyses(), desk.notes.strokes, desk.notes.names, desk.reference)
     common = {
         "This page, as HTML": Download(
@@ -74,7 +77,7 @@ def offer(desk: Desk, shown: Presentation, downloads: Mapping[str, Download], *,
             partial(write_offline, shown, desk.clip, desk.project.outputs),
         ),
         "Saved work, with the clip": Download(
-            "Results, settings, strokes, names and reference, to open here or on the command line.",
+            "Results, settings, strokes, names, reference and the whole file, to open here or by command.",
             f"work{SUFFIX}",
             partial(tasks.save, work, desk.project.video),
         ),
@@ -83,7 +86,8 @@ def offer(desk: Desk, shown: Presentation, downloads: Mapping[str, Download], *,
         ),
     }
     _download_menu(desk, {**downloads, **common}, ready)
-    _share_menu(desk, shown, work, ready)
+    # While a long clip's preview is prepared, the reel holds only its opening.
+    _share_menu(desk, shown, work, ready and shown.reel.duration_s == desk.clip.duration_s)
 
 
 def _download_menu(desk: Desk, downloads: Mapping[str, Download], ready: bool) -> None:
@@ -110,13 +114,14 @@ def _download_menu(desk: Desk, downloads: Mapping[str, Download], ready: bool) -
 def _share_menu(desk: Desk, shown: Presentation, work: tasks.WorkParts, ready: bool) -> None:
     shares, visitor = host().shares, workspace()
     with st.popover("Share", icon=":material/link:", width="stretch", key="share"):
+        what = "the whole file" if is_whole_file(desk.clip) else "only this range and sound track"
         st.markdown(
-            "Anyone with the link can play this result, and copy **the whole clip** and your work on it. "
+            f"Anyone with the link can play this result, and copy **{what}** with your work on it. "
             f"It lasts {length_text(86400 * host().settings.share_days)}. Revoking it takes no copy back."
         )
         if st.button("Publish a link", type="primary", width="stretch", disabled=not ready):
-            publish = partial(tasks.publish, shares, visitor, desk.project, work, shown)
-            jobs.ask("share", secrets.token_hex(8), publish)
+            call = partial(publish, shares, visitor, shown, desk.project.outputs, work, desk.notes)
+            jobs.ask("share", secrets.token_hex(8), call)
         if job := jobs.held("share"):
             jobs.outcome(job, "Publishing", patience_s=0.5)
         _own_links()

@@ -15,8 +15,7 @@ import engine
 from engine.calls.correct import correct_frame
 from engine.evaluation import Reference, read_reference
 from engine.files import whole_or_nothing
-from engine.hosting import Project, Workspace
-from engine.hosting.shares import Shares
+from engine.hosting import Project
 from engine.media import Clip
 from engine.methods.registry import DEFAULT_METHOD
 from engine.progress import Progress
@@ -27,9 +26,6 @@ from engine.strokes import Stroke, strokes_json
 
 if TYPE_CHECKING:
     from pages.parts.markup import Row
-    from pages.parts.presentation import Presentation
-
-SHARED_FILE = "shared.json"
 
 
 @dataclass(frozen=True)
@@ -49,15 +45,6 @@ class WorkParts:
 
 def save(work: WorkParts, video: Path | None, target: Path) -> Path:
     return save_work(work.joined(), target, video=video)
-
-
-def publish(
-    shares: Shares, workspace: Workspace, project: Project, work: WorkParts, shown: Presentation
-) -> None:
-    project.save(work.joined())
-    with whole_or_nothing(project.outputs / SHARED_FILE) as draft:
-        draft.write_text(shown.model_dump_json(), "utf-8")
-    shares.publish(workspace, project)
 
 
 def write_download(

@@ -1,11 +1,17 @@
+import base64
+import re
+
+import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import Visitor, serve
+from benchmarks.browser import serve
+from engine import open_clip
+from engine.storage.saved import open_work, unpack_video
 
 
-def test_a_servers_very_first_request_can_be_a_deep_link_with_settings(browser, tmp_path):
+def test_a_servers_very_first_request_can_be_a_deep_link_with_settings(new_visitor, tmp_path):
     with serve(tmp_path) as cold:
-        visitor = Visitor(browser, cold.url, reduced_motion="reduce")
+        visitor = new_visitor(cold.url)
         visitor.open("track?demo=ball&view=outline&threshold=0.3&max_offset_s=1&opacity=nonsense")
         visitor.wait_for_clip("Demo: Three balls")
         expect(visitor.pictures).to_have_attribute("data-view", "outline")
@@ -25,9 +31,7 @@ def test_a_servers_very_first_request_can_be_a_deep_link_with_settings(browser, 
 def test_a_shared_link_is_played_copied_and_revoked(new_visitor, ball_video):
     maker, guest = new_visitor(), new_visitor()
     maker.arrive_with(ball_video, "locate?view=outline")
-    maker.press("Share")
-    maker.press("Publish a link")
-    link = maker.page.locator("code", has_text="shared?link=").inner_text()
+    link = maker.publish()
 
     guest.page.goto(link)
     expect(guest.headline).to_have_text(maker.headline.inner_text())
@@ -45,6 +49,32 @@ def test_a_shared_link_is_played_copied_and_revoked(new_visitor, ball_video):
     expect(guest.page.get_by_role("alert")).to_contain_text("expired or been revoked")
     guest.open()
     guest.wait_for_clip(ball_video.name)
+
+
+def test_a_link_or_an_html_file_gives_away_nothing_outside_the_range(new_visitor, ball_video, tmp_path):
+    maker, guest = new_visitor(), new_visitor()
+    maker.arrive_with(ball_video, "correct")
+    maker.draw((0.1, 0.1), (0.2, 0.1))
+    expect(maker.headline).to_have_text("One stroke applied.")
+    maker.use_range(2, 5)
+    maker.seek(0.5)
+    maker.draw((0.8, 0.1), (0.9, 0.1))
+    expect(maker.headline).to_have_text("One stroke applied.")
+    stroke_s = maker.time_s()
+
+    html = maker.download("This page, as HTML", tmp_path).read_text()
+    (embedded,) = re.findall(r'data-file="\w+\.mp4">([^<]*)', html)
+    (video := tmp_path / "embedded.mp4").write_bytes(base64.b64decode(embedded))
+    assert open_clip(video).duration_s == pytest.approx(3)
+
+    guest.page.goto(maker.publish())
+    guest.press("Carry on in my own copy")
+    expect(guest.page.get_by_role("button", name="All 3 s").first).to_be_visible()
+    expect(guest.headline).to_have_text("One stroke applied.")
+    saved = guest.download("Saved work, with the clip", tmp_path)
+    unpack_video(saved, video)
+    assert open_clip(video).duration_s == pytest.approx(3)
+    assert [stroke.time for stroke in open_work(saved).strokes] == [pytest.approx(stroke_s - 2, abs=0.001)]
 
 
 def test_the_html_file_plays_offline(new_visitor, ball_video, tmp_path):
@@ -75,7 +105,8 @@ def test_a_visitors_clip_stays_theirs_and_nothing_leaves_the_server(new_visitor,
 
     other.open()
     other.wait_for_clip("Demo: Talker and screen")
-    other.page.get_by_role("combobox", name="Clip").click()
+    other.wait_until_idle()
+    other.open_list("Clip")
     expect(other.page.get_by_role("option").first).to_be_visible()
     expect(other.page.get_by_role("option", name=ball_video.name)).to_have_count(0)
     files = {url for url in requested if "/files/" in url}

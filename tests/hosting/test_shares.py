@@ -10,13 +10,17 @@ from engine.hosting.disk import sweep
 from tests.storage.samples import sample_work
 
 
+def copy_of(project):
+    return lambda draft: project.copy_to(draft.folder)
+
+
 @pytest.fixture
 def shared(make_host, upload):
     host = make_host(visitor_shares=2)
     maker = host.workspaces.open()
     project = upload(maker)
     project.save(sample_work(engine.open_clip(project.video)))
-    return host, maker, project, host.shares.publish(maker, project)
+    return host, maker, project, host.shares.publish(maker, copy_of(project))
 
 
 def test_a_link_is_a_snapshot_that_neither_side_can_change(shared):
@@ -57,6 +61,6 @@ def test_a_link_expires_and_its_files_go(shared):
 
 def test_links_are_limited(shared):
     host, maker, project, share = shared
-    assert host.shares.publish(maker, project).token != share.token
+    assert host.shares.publish(maker, copy_of(project)).token != share.token
     with pytest.raises(LimitError, match="2 links"):
-        host.shares.publish(maker, project)
+        host.shares.publish(maker, copy_of(project))

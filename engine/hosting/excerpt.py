@@ -1,0 +1,88 @@
+"""A project that holds one range and one sound track of a clip, and only the work on those."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+from engine.evaluation import Reference
+from engine.export.excerpt import is_whole_file, write_excerpt
+from engine.hosting.project import Project, link_or_copy
+from engine.media import Clip, open_clip
+from engine.progress import Progress, ignore
+from engine.results import Location, MapSequence, Offset, Source
+from engine.storage.work import Work
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """`clip` shows what `original` does, in a file with a clock of its own."""
+
+    original: Clip
+    clip: Clip
+
+    @classmethod
+    def put_in(cls, project: Project, original: Clip, progress: Progress = ignore) -> Excerpt:
+        """Give a new project its video."""
+        if is_whole_file(original):
+            link_or_copy(original.path, video := project.place_for_video(original.name))
+            return cls(original, replace(original, path=video))
+        video = project.place_for_video(f"{PurePath(original.name).stem}.mp4")
+        write_excerpt(original, video, progress=progress)
+        return cls(original, open_clip(video, limits=original.limits))
+
+    @property
+    def cut_s(self) -> float:
+        """How much earlier everything comes on the excerpt's clock."""
+        return self.original.start_s - self.clip.start_s
+
+    def covers(self, original_s: float) -> bool:
+        return self.original.start_s <= original_s < self.original.end_s
+
+    def work(self, work: Work) -> Work:
+        """Work on the original, whose analyses are of the range, as work on the excerpt."""
+        strokes = tuple(
+            each.model_copy(update={"time": each.time - self.cut_s})
+            for each in work.strokes
+            if self.covers(each.time)
+        )
+        return Work.of(
+            self.clip,
+            analyses=tuple(replace(each, result=self._result(each.result)) for each in work.analyses),
+            strokes=strokes,
+            names=work.names,
+            reference=work.reference and self._reference(work.reference),
+        )
+
+    def _reference(self, reference: Reference) -> Reference | None:
+        masks = reference.masks
+        kept = [index for index, time_s in enumerate(masks.times_s) if self.covers(time_s)]
+        masks = replace(masks, times_s=masks.times_s[kept], packed=tuple(masks.packed[k] for k in kept))
+        return replace(reference, masks=self._maps(masks)) if kept else None
+
+    def _result(self, result: Location | Offset) -> Location | Offset:
+        if isinstance(result, Offset):
+            return self._offset(result)
+        times = {name: value - self.cut_s for name, value in result.internals.items() if name.endswith("_s")}
+        return replace(
+            result,
+            heat=self._maps(result.heat),
+            sources=tuple(map(self._source, result.sources)),
+            guess=result.guess and self._source(result.guess),
+            offset=result.offset and self._offset(result.offset),
+            internals=result.internals | times,
+        )
+
+    def _source(self, source: Source) -> Source:
+        spans_s = tuple((start_s - self.cut_s, end_s - self.cut_s) for start_s, end_s in source.spans_s)
+        return replace(source, masks=self._maps(source.masks), spans_s=spans_s)
+
+    def _offset(self, offset: Offset) -> Offset:
+        pieces = tuple(
+            replace(each, start_s=each.start_s - self.cut_s, end_s=each.end_s - self.cut_s)
+            for each in offset.pieces
+        )
+        return replace(offset, pieces=pieces, window_times_s=offset.window_times_s - self.cut_s)
+
+    def _maps(self, maps: MapSequence) -> MapSequence:
+        return replace(maps, times_s=maps.times_s - self.cut_s)

@@ -1,0 +1,99 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import engine
+from engine.evaluation import Outline, reference_from_masks
+from engine.hosting import HostSettings
+from engine.hosting.shares import Shares
+from engine.hosting.workspaces import Workspaces
+from engine.progress import ignore
+from engine.results import MapSequence
+from engine.storage.work import Analysis
+from engine.strokes import Stroke
+from pages.parts.notes import Notes, Span, read_notes
+from pages.parts.presentation import Panel, Presentation, Reel
+from pages.parts.publishing import publish, published
+from pages.parts.tasks import WorkParts
+from tests.media.slate import ffmpeg, lateness_ms, number_on, write_slate
+from tests.storage.samples import sample_location
+
+TIMES_S = (0.2, 1.4, 3.6)
+PLAYED = ["preview.mp4", "layer.json", "layer.maps"]
+
+
+@pytest.fixture
+def slate(tmp_path):
+    return write_slate(tmp_path / "slate.mp4")
+
+
+@pytest.fixture
+def share(tmp_path):
+    """Publishes a clip that has a stroke, an outline and a reference at each of `TIMES_S`."""
+    settings, outputs = HostSettings(data_dir=tmp_path / "data"), tmp_path / "outputs"
+    (outputs / "download").mkdir(parents=True)
+    for name in (*PLAYED, "earlier.mp4", "download/repaired.mp4"):
+        (outputs / name).touch()
+    reel = Reel(video=PLAYED[0], start_s=1, duration_s=2, fps=25, aspect=1, panels=(Panel(layer="layer"),))
+    strokes = tuple(Stroke(time=time_s, label="source", points=((0.5, 0.5),)) for time_s in TIMES_S)
+    outlines = tuple(Outline.box(time_s, 0, 0, 1, 1) for time_s in TIMES_S)
+    reference = reference_from_masks(TIMES_S, [np.full((9, 16), k) for k in (1, 2, 3)], origin="masks")
+    notes = Notes(way="paper", outlines=outlines, regions=outlines, names={1: "Drum", 2: "Elsewhere"})
+
+    def shared(clip, *results):
+        analyses = tuple(Analysis("locate", "synchrony", {}, result) for result in results)
+        parts = WorkParts(clip, analyses, strokes, notes.names, reference)
+        shown = Presentation(headline="Found.", reel=reel.but(names={1: "Drum"}))
+        shares, maker = Shares(settings), Workspaces(settings).open()
+        return shares.open(publish(shares, maker, shown, outputs, parts, notes, ignore).token)
+
+    return shared
+
+
+def test_a_shared_range_holds_only_its_own_frames_sound_and_outputs(share, slate):
+    project = share(engine.open_clip(slate, start_s=1, end_s=3, sound_delay_s=0.2))
+    files = {path.name for path in project.folder.rglob("*") if path.is_file()}
+    assert files == {*PLAYED, "shared.json", "slate.mp4", "notes.json", "work.soundsight"}
+    assert published(project).headline == "Found."
+    whole = engine.open_clip(project.video)
+    assert [number_on(frame) for _, frame in whole.frames()] == list(range(25, 75))
+    assert lateness_ms(whole.sound(), 1, 2) == pytest.approx(200, abs=1)
+    assert Span.model_validate(project.work().clip) == Span.model_validate(whole)
+
+
+def test_the_work_on_a_range_moves_to_the_excerpts_clock_and_the_rest_stays_behind(share, slate):
+    location = sample_location()
+    masks = MapSequence.of(1 + location.heat.times_s, location.heat)
+    source = replace(location.sources[0], masks=masks, spans_s=((1.0, 1.125),))
+    offset = replace(location.offset, pieces=(replace(location.offset.pieces[0], start_s=1, end_s=3),))
+    internals = {"loudness_times_s": masks.times_s, "loudness": np.ones(5)}
+    location = replace(location, heat=masks, sources=(source,), offset=offset, internals=internals)
+    project = share(engine.open_clip(slate, start_s=1, end_s=3), location)
+
+    work, notes = project.work(), read_notes(project, None)
+    assert (notes.strokes, notes.way) == (work.strokes, "paper")
+    assert notes.names == work.names == {1: "Drum"}
+    drawn_s = [*(each.time for each in work.strokes), *(o.time_s for o in notes.outlines + notes.regions)]
+    assert [*drawn_s, *work.reference.masks.times_s] == pytest.approx([0.4] * 4)
+    assert work.reference.masks[0].max() == 2
+    moved = work.latest().result
+    for times_s in (moved.heat.times_s, moved.sources[0].times_s, moved.internals["loudness_times_s"]):
+        assert times_s == pytest.approx(np.arange(5) / 25)
+    assert moved.sources[0].spans_s == ((0, 0.125),)
+    assert (moved.offset.pieces[0].start_s, moved.internals["loudness"].min()) == (0, 1)
+
+
+def test_only_the_chosen_sound_track_is_shared(share, slate, tmp_path):
+    both = "-f lavfi -i sine=d=4 -i {} -map 1:v -map 0:a -map 1:a -c:v copy"
+    clip = engine.open_clip(ffmpeg(slate, tmp_path / "dubbed.mkv", both), sound_track=1)
+    shared = engine.open_clip(share(clip).video)
+    assert (shared.name, len(shared.sound_tracks)) == ("dubbed.mp4", 1)
+    assert lateness_ms(shared.sound(), 0, 2) == pytest.approx(lateness_ms(clip.sound(), 0, 2), abs=5)
+
+
+def test_a_whole_file_is_shared_as_it_is(share, slate):
+    project = share(engine.open_clip(slate, sound_delay_s=0.2))
+    assert project.video.read_bytes() == slate.read_bytes()
+    assert [stroke.time for stroke in project.work().strokes] == list(TIMES_S)
+    assert read_notes(project, None).span.sound_delay_s == 0.2
