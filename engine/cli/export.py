@@ -24,7 +24,7 @@ View = Annotated[
 
 
 def export(batch: Batch, formats: Formats, choice: Choice, view: View = "mask", names: Names = None) -> None:
-    """Write masks, boxes and spans in the formats that other tools read.
+    """Write masks, boxes and spans for other tools.
 
     Writes into DIR/<video's stem>/, at the video's own size and frame times.
     """
@@ -47,4 +47,6 @@ def _answer(formats: list[str], choice: Choice, view: Any, names: dict[int, str]
         )
     lines = [", ".join(path.name for path in written.values())]
     lines += [] if location.found else ["Nothing visible makes this sound."]
-    return Answer(lines, {"found": location.found, "files": written, "notes": location.notes})
+    unknown = sorted(names.keys() - {source.id for source in location.sources})
+    notes = (*location.notes, *(f"There is no source {id} to name {names[id]}." for id in unknown))
+    return Answer(lines, {"found": location.found, "files": written, "notes": notes})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -87,6 +88,8 @@ class Item:
 
 @contextmanager
 def opened(path: Path, span: Span, folder: Path, progress: Progress) -> Iterator[Item]:
+    if os.path.isdir(path):  # noqa: PTH112 - never raises
+        raise InputError(f"{path} holds no video.")
     if path.suffix.lower() != SAVED_WORK_SUFFIX:
         yield Item(path, engine.open_clip(path, **span.keywords), folder, progress)
         return

@@ -3,6 +3,7 @@
 import functools
 import inspect
 import math
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, is_dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 import typer
 
 from engine.methods.registry import DEFAULT_METHOD, Task, find_method, methods_for
+from engine.screening.inputs import VIDEO_SUFFIXES
 
 if TYPE_CHECKING:
     from engine.strokes import Stroke
@@ -27,6 +29,17 @@ def seconds(text: str) -> float:
     if not 1 <= len(parts) <= 3 or not all(0 <= part < math.inf for part in parts):
         raise typer.BadParameter(f"{text!r} is not a time such as 90 or 1:30.5.")
     return sum(part * 60**place for place, part in enumerate(reversed(parts)))
+
+
+def milliseconds(text: str) -> float:
+    """240, 240ms and 0.24s are the same offset."""
+    found = re.fullmatch(r"([+-]?\d*[.,]?\d+) ?(ms|s|)", text)
+    if not found:
+        raise typer.BadParameter(f"{text!r} is not an offset such as 240, -80ms or 1.5s.")
+    number, unit = float(found[1].replace(",", ".")), found[2]
+    if not unit and 0 < abs(number) < 1:
+        raise typer.BadParameter(f"{text} is less than a millisecond: for seconds, write {text}s.")
+    return 1000 * number if unit == "s" else number
 
 
 def pairs_from(assignments: list[str] | None, option: str) -> dict[str, str]:
@@ -64,7 +77,16 @@ def settings_from(values: dict[str, str], task: Task, method: str) -> dict[str, 
     return chosen.settings(values).model_dump(mode="json", exclude_unset=True) if values else {}
 
 
-Out = Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="Where to write.", file_okay=False)]
+def _folder(path: Path) -> Path:
+    if path.suffix.lower() in VIDEO_SUFFIXES and not path.is_dir():
+        raise typer.BadParameter(f"give a folder, not {path.name}: the files in it are named for you.")
+    return path
+
+
+Out = Annotated[
+    Path,
+    typer.Option("--out", "-o", metavar="DIR", help="Where to write.", file_okay=False, callback=_folder),
+]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print errors only.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one line of JSON for each video.")]
 Preview = Annotated[bool, typer.Option("--preview", help="Also draw the result on the video: preview.mp4.")]

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from typing import Annotated
 
 import typer
 
@@ -22,7 +23,7 @@ from engine.cli import (
     track,
 )
 from engine.cli.options import spread
-from engine.cli.terminal import complain
+from engine.cli.terminal import complain, say
 from engine.errors import SoundsightError
 
 VERBS = (
@@ -51,6 +52,25 @@ program = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
+
+
+def _say_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"soundsight {version('soundsight')}")
+        raise typer.Exit
+
+
+@program.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_say_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 for verb in VERBS:
     program.command()(spread(verb))
 program.add_typer(gallery.gallery)

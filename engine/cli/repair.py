@@ -9,7 +9,7 @@ import typer
 import engine
 from engine.cli.batch import Answer, run_batch
 from engine.cli.items import Item
-from engine.cli.options import Batch, SyncChoice
+from engine.cli.options import Batch, SyncChoice, milliseconds
 
 GivenOffset = Annotated[
     float | None,
@@ -17,7 +17,8 @@ GivenOffset = Annotated[
         "--offset-ms",
         "--offset",
         metavar="MS",
-        help="How late the sound is, negative if it is early. Without it, the offset is measured.",
+        parser=milliseconds,
+        help="How late the sound is, as 240 or 0.24s; negative if early. Without it, the offset is measured.",
     ),
 ]
 
@@ -48,4 +49,4 @@ def _answer(choice: SyncChoice, offset_ms: float | None, item: Item) -> Answer:
         if isinstance(offset, float)
         else verdict(offset).headline
     )
-    return Answer([was, *player_lines(item.clip, offset)], fields)
+    return Answer([was, f"{done.path.name} has that taken out.", *player_lines(item.clip, offset)], fields)

@@ -11,7 +11,7 @@ from engine.cli.batch import Answer, folders_for, report, run_batch
 from engine.cli.items import Item
 from engine.cli.options import DEFAULT_OUT, AsJson, Batch, Choice, Names, Out, Quiet, names_from
 from engine.errors import InputError
-from engine.files import SAVED_WORK_SUFFIX, safe_name, whole_or_nothing
+from engine.files import SAVED_WORK_SUFFIX, safe_name
 
 WithClip = Annotated[bool, typer.Option("--with-clip", help="Put the video itself into the file.")]
 ReferencePath = Annotated[
@@ -69,9 +69,9 @@ def unpack(
     has them, into DIR/<file's stem>/.
     """
     from engine.cli.outputs import write_location, write_offset, write_track
+    from engine.export.strokes import write_strokes
     from engine.results import Location
     from engine.storage.saved import open_work, unpack_video
-    from engine.strokes import strokes_json
 
     work, folder = open_work(file), folders_for([file], out)[file]
     lines = [f"Work on {work.clip.name}, from {work.clip.start_s:.1f} to {work.clip.end_s:.1f} s."]
@@ -83,8 +83,7 @@ def unpack(
     for offset in [each for each in offsets if each][-1:]:
         lines += write_offset(folder, work.clip, offset).lines[:1]
     if work.strokes:
-        with whole_or_nothing(folder / "strokes.json") as draft:
-            draft.write_text(strokes_json(work.strokes), "utf-8")
+        write_strokes(work.strokes, folder / "strokes.json")
     video = folder / "clip" / safe_name(work.clip.name)
     fields = {
         "clip": work.clip.name,

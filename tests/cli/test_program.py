@@ -1,6 +1,7 @@
 import signal
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -15,6 +16,10 @@ def test_help_loads_no_heavy_library():
     assert "locate" in result.stdout
     assert "typer" in loaded
     assert not loaded & {"numpy", "cv2", "av", "pydantic", "streamlit", "rich"}
+
+
+def test_the_version_is_the_packages(soundsight):
+    assert soundsight("--version").stdout.split() == ["soundsight", version("soundsight")]
 
 
 def test_an_expected_failure_is_one_sentence():

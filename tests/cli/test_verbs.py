@@ -61,6 +61,18 @@ def test_track_falls_back_on_the_guess_and_then_on_nulls(tiny_video, tmp_path):
         assert (track["found"], track["boxes"], [source["boxes"] for source in track["sources"]]) == expected
 
 
+def test_an_offset_in_seconds_needs_its_unit(soundsight):
+    assert "write 0.24s" in soundsight("repair", "clip.mp4", "--offset", "0.24", status=2).stderr
+    assert "240 ms late" in soundsight("repair", "clip.mp4", "--offset", "0.24s").stdout
+
+
+def test_slips_are_named(soundsight):
+    Path("empty").mkdir()
+    assert "empty holds no video" in soundsight("locate", "empty", status=1).stderr
+    assert "give a folder" in soundsight("repair", "clip.mp4", "-o", "fixed.mp4", status=2).stderr
+    assert "no source 7" in soundsight("export", "clip.mp4", "-f", "csv", "--name", "7=Drum").stdout
+
+
 def test_repair_moves_the_sound_by_a_given_offset(soundsight):
     assert "200 ms early" in soundsight("repair", "clip.mp4", "--offset-ms", "-200").stdout
     before, after = (engine.open_clip(path).sound(8000) for path in ("clip.mp4", OUT / "repaired.mp4"))
