@@ -15,7 +15,6 @@ class Format:
     name: str
     summary: str
     file_name: str
-    mime: str
 
     @property
     def is_folder(self) -> bool:
@@ -26,17 +25,17 @@ class Format:
 FORMATS = {
     entry.name: entry
     for entry in (
-        Format("overlay", "The video with the result drawn on it, with sound", "overlay.mp4", "video/mp4"),
-        Format("matte", "A lossless luma matte, white on black", "matte.mkv", "video/x-matroska"),
-        Format("cutout", "The sources cut out, as ProRes 4444 with alpha", "cutout.mov", "video/quicktime"),
-        Format("davis", "DAVIS: an indexed PNG for each frame", "davis", "application/zip"),
-        Format("avsbench", "AVSBench: a PNG of what sounds in each second", "avsbench", "application/zip"),
-        Format("coco", "COCO JSON with run-length masks", "coco.json", "application/json"),
-        Format("mot", "MOTChallenge boxes", "mot.txt", "text/plain"),
-        Format("ava", "AVA-ActiveSpeaker predictions", "ava.csv", "text/csv"),
-        Format("rttm", "RTTM: who sounds when", "sources.rttm", "text/plain"),
-        Format("webvtt", "WebVTT cues that name who sounds", "sources.vtt", "text/vtt"),
-        Format("csv", "A table of each source's box and activity in each frame", "sources.csv", "text/csv"),
+        Format("overlay", "The video with the result drawn on it, with sound", "overlay.mp4"),
+        Format("matte", "A lossless luma matte, white on black", "matte.mkv"),
+        Format("cutout", "The sources cut out, as ProRes 4444 with alpha", "cutout.mov"),
+        Format("davis", "DAVIS: an indexed PNG for each frame", "davis"),
+        Format("avsbench", "AVSBench: a PNG of what sounds in each second", "avsbench"),
+        Format("coco", "COCO JSON with run-length masks", "coco.json"),
+        Format("mot", "MOTChallenge boxes", "mot.txt"),
+        Format("ava", "AVA-ActiveSpeaker predictions", "ava.csv"),
+        Format("rttm", "RTTM: who sounds when", "sources.rttm"),
+        Format("webvtt", "WebVTT cues that name who sounds", "sources.vtt"),
+        Format("csv", "A table of each source's box and activity in each frame", "sources.csv"),
     )
 }
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-import time
 from dataclasses import replace
 from typing import Any, Literal, Protocol
 
@@ -29,8 +28,6 @@ class Job:
         self.unwanted = False
         self._queue = queue
         self._outcome: Any = None
-        self._started_s: float | None = None
-        self._ended_s: float | None = None
         self._finished = threading.Event()
 
     @property
@@ -41,11 +38,6 @@ class Job:
     def place(self) -> int:
         """Its place in the queue: 1 is next, and 0 means that it is not waiting."""
         return self._queue.place_of(self)
-
-    @property
-    def seconds(self) -> float:
-        """How long it has run."""
-        return 0.0 if self._started_s is None else (self._ended_s or time.monotonic()) - self._started_s
 
     def cancel(self) -> None:
         """Take it out of the queue, or stop it. Its worker is free within about a second."""
@@ -64,14 +56,14 @@ class Job:
         return self._outcome
 
     def start(self) -> None:
-        self.state, self.update, self._started_s = "running", Update(0.0, "Starting"), time.monotonic()
+        self.state, self.update = "running", Update(0.0, "Starting")
 
     def advance(self, update: Update) -> None:
         self.update = replace(update, partial=update.partial or self.update.partial)
 
     def finish(self, outcome: object) -> None:
         """`outcome` is the result, or the `SoundsightError` that ended the work."""
-        self._outcome, self._ended_s, self.request = outcome, time.monotonic(), b""
+        self._outcome, self.request = outcome, b""
         if isinstance(outcome, SoundsightError):
             self.state = "cancelled" if isinstance(outcome, Cancelled) else "failed"
         else:
