@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from engine.calls.correct import suggest_time
+from engine.export.strokes import write_strokes
 from engine.results import Location
 from pages.parts import choices, jobs, layout, takeaway, tasks
 from pages.parts.clip_bar import open_desk
@@ -63,8 +64,10 @@ desk, areas = open_desk(), layout.areas()
 # Progress goes under the picture, which must not move while a stroke is being drawn.
 stage, status, tools = areas.main.container(), areas.main.container(), areas.side.container()
 
-with areas.side:
+method_column, way_column = areas.below.columns(2, gap="medium")
+with method_column:
     question = method_form(desk, "locate")
+with way_column:
     way_form(desk)
 
 with status:
@@ -83,9 +86,10 @@ with areas.head:
 with tools:
     pen = stroke_tools(sketch, latest)
 with stage:
-    suggested_s = latest and suggest_time(latest, desk.strokes, pen.source)
+    suggested_s = latest and suggest_time(latest, desk.strokes, pen.source or 1)
     if reel := reel_of(desk, [after], look=kept_look(player=EASEL), shapes=shapes_of(desk.strokes)):
-        easel(reel.but(suggested_s=suggested_s), desk.project.outputs, pen.brush, partial(sketch.take, pen))
+        take = partial(sketch.take, pen, latest)
+        easel(reel.but(suggested_s=suggested_s), desk.project.outputs, pen.brush, take)
 
 if question and latest and reel:
     results = {"Automatic": automatic, "Corrected": corrected} if corrected else {}
@@ -100,7 +104,7 @@ if question and latest and reel:
     with areas.side:
         settings = (desk.corrected(question) if desk.strokes else question).described()
         shown = Presentation(headline=headline, reel=reel, charts=charts, table=table, settings=settings)
-        write_strokes = partial(tasks.write_strokes, desk.strokes)
-        strokes = takeaway.Download("For `soundsight correct --strokes`.", "strokes.json", write_strokes)
+        write = partial(write_strokes, desk.strokes)
+        strokes = takeaway.Download("For `soundsight correct --strokes`.", "strokes.json", write)
         downloads = takeaway.exports(desk, latest, reel.look) | {"Strokes": strokes}
         takeaway.offer(desk, shown, downloads, ready=bool(corrected or not desk.strokes))

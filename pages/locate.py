@@ -1,11 +1,9 @@
 """Locate: which object makes the sound, and when."""
 
-import streamlit as st
-
 from engine.render.charts import timeline
 from pages.parts import layout, takeaway
 from pages.parts.clip_bar import open_desk
-from pages.parts.method_form import method_form
+from pages.parts.method_form import applied_strokes, method_form
 from pages.parts.player import kept_look, play, reel_of
 from pages.parts.presentation import Presentation
 from pages.parts.sentences import location_words
@@ -14,7 +12,7 @@ desk, areas = open_desk(), layout.areas()
 
 with areas.side:
     question = method_form(desk, "locate")
-    if question and desk.strokes and st.toggle("Apply my strokes", True):
+    if question and applied_strokes(desk):
         question = desk.corrected(question)
 
 with areas.head:

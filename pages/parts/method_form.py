@@ -8,6 +8,7 @@ import streamlit as st
 
 from engine.errors import InputError
 from engine.methods.registry import DEFAULT_METHOD, Method, Task, methods_for
+from engine.strokes import Stroke
 from pages.parts import choices
 from pages.parts.desk import Desk
 from pages.parts.markup import notice_html
@@ -35,9 +36,18 @@ def method_form(
     if method.longest_s is not None and desk.clip.duration_s > method.longest_s:
         _offer_range(desk, method.name, method.longest_s, name)
         return None
-    return Question(
-        task, method.name, settings, desk.strokes if method.takes_strokes and task != "locate" else ()
-    )
+    strokes = applied_strokes(desk) if method.takes_strokes and task != "locate" else ()
+    return Question(task, method.name, settings, strokes)
+
+
+def applied_strokes(desk: Desk) -> tuple[Stroke, ...]:
+    """Strokes change the answer, so a page that uses them says so, with a switch."""
+    if not desk.strokes:
+        return ()
+    kept = choices.current().get("strokes") != "off"
+    applied = st.toggle("Apply my strokes", kept, key=choices.widget_key("strokes"))
+    choices.keep("strokes", None if applied else "off")
+    return desk.strokes if applied else ()
 
 
 def _settings_form(method: Method, prefix: str) -> dict[str, Any]:

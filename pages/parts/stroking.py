@@ -11,6 +11,7 @@ import streamlit as st
 
 from engine.results import Location
 from engine.strokes import Stroke, stroke_mask
+from pages.parts.aiming import source_under
 from pages.parts.desk import Desk
 from pages.parts.easel import Brush, Drawn, wipe
 from pages.parts.presentation import Shape
@@ -28,6 +29,8 @@ _ERASER_GRID_PX = 200
 
 @dataclass(frozen=True)
 class Pen:
+    """A `source` of 0 stands for whichever one the stroke lies on."""
+
     label: Label
     tool: str
     source: int
@@ -47,7 +50,7 @@ class Sketch:
     past: list[Strokes]
     undone: list[Strokes] = field(default_factory=list)
     line_pen: Pen | None = None
-    source: int = 1
+    source: int = 0
 
     @classmethod
     def of(cls, desk: Desk) -> Sketch:
@@ -57,13 +60,12 @@ class Sketch:
             st.session_state.sketch = cls(desk, [strokes[:count] for count in range(len(strokes))])
         return st.session_state.sketch
 
-    def take(self, pen: Pen, drawn: Drawn) -> None:
+    def take(self, pen: Pen, location: Location | None, drawn: Drawn) -> None:
         strokes = self.desk.notes.strokes
         opposite: Label = "background" if pen.label == "source" else "source"
         label = opposite if drawn.right_click else pen.label
-        new = Stroke(
-            time=drawn.time_s, label=label, points=drawn.points, width=drawn.width, source=pen.source
-        )
+        new = Stroke(time=drawn.time_s, label=label, points=drawn.points, width=drawn.width, source=1)
+        new = new.model_copy(update={"source": pen.source or source_under(new, location)})
         if pen.tool == "Erase":
             self._change(tuple(stroke for stroke in strokes if not self._touches(stroke, new)))
             wipe()
@@ -124,7 +126,8 @@ def stroke_tools(sketch: Sketch, location: Location | None) -> Pen:
 def _source_box(sketch: Sketch, location: Location | None) -> int:
     names = {stroke.source: f"Source {stroke.source}" for stroke in sketch.desk.notes.strokes}
     names |= {source.id: source.name for source in (location.sources if location else ())}
-    names = distinct(dict(sorted(names.items())) | {max(names, default=0) + 1: "A new source"})
+    new_id = max(names, default=0) + 1
+    names = distinct({0: "The source I draw on", **dict(sorted(names.items())), new_id: "A new source"})
     index = list(names).index(sketch.source) if sketch.source in names else 0
     return st.selectbox("For", list(names), index, names.__getitem__, key=sketch.desk.key(names))
 

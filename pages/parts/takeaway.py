@@ -119,6 +119,8 @@ def _share_menu(desk: Desk, shown: Presentation, work: tasks.WorkParts, ready: b
             f"Anyone with the link can play this result, and copy **{what}** with your work on it. "
             f"It lasts {length_text(86400 * host().settings.share_days)}. Revoking it takes no copy back."
         )
+        if host().settings.local:
+            st.caption("Links open only on this machine, unless you start the app with `--public`.")
         if st.button("Publish a link", type="primary", width="stretch", disabled=not ready):
             call = partial(publish, shares, visitor, shown, desk.project.outputs, work, desk.notes)
             jobs.ask("share", secrets.token_hex(8), call)

@@ -14,7 +14,6 @@ import numpy as np
 import engine
 from engine.calls.correct import correct_frame
 from engine.evaluation import Reference, read_reference
-from engine.files import whole_or_nothing
 from engine.hosting import Project
 from engine.media import Clip
 from engine.methods.registry import DEFAULT_METHOD
@@ -22,7 +21,7 @@ from engine.progress import Progress
 from engine.results import Location, MapSequence, Source
 from engine.storage.saved import save_work
 from engine.storage.work import Analysis, Work
-from engine.strokes import Stroke, strokes_json
+from engine.strokes import Stroke
 
 if TYPE_CHECKING:
     from pages.parts.markup import Row
@@ -67,11 +66,6 @@ def keep_reference(project: Project, clip: Clip, read: Callable[[], Reference]) 
     work = replace(project.work() or Work.of(clip), reference=read())
     project.save(work)
     return work
-
-
-def write_strokes(strokes: Sequence[Stroke], target: Path) -> None:
-    with whole_or_nothing(target) as draft:
-        draft.write_text(strokes_json(strokes), "utf-8")
 
 
 def stroked_frame(clip: Clip, strokes: Sequence[Stroke], start: Location) -> Location:

@@ -83,7 +83,8 @@ class Tester(Visitor):
 
     def draw(self, *points):
         """Drag the real mouse through points given in shares of the picture."""
-        brush = self.page.locator(".st-key-easel[data-ready] canvas.upper-canvas")
+        settled = "[data-test-script-state=notRunning] .st-key-easel[data-ready]"
+        brush = self.page.locator(f"{settled} canvas.upper-canvas").first
         brush.hover()
         picture = self.page.locator(".st-key-easel .screen canvas").bounding_box()
         first, *rest = [

@@ -40,7 +40,13 @@ def test_draw_undo_reload_save_and_reopen(new_visitor, ball_video, tmp_path):
     corner_is_masked(visitor, True)
 
     visitor.go("Locate")
-    expect(visitor.page.get_by_text("Apply my strokes")).to_be_visible()
+    visitor.wait_until_idle()
+    visitor.wait_for_tint(lambda tinted: tinted[6, 7:14].all())
+    visitor.page.get_by_text("Apply my strokes").click()
+    visitor.page.wait_for_url("**strokes=off*")
+    visitor.wait_for_tint(lambda tinted: tinted.any() and not tinted[6, 7:14].any())
+    visitor.go("Sync")
+    expect(visitor.page.get_by_label("Apply my strokes")).to_be_checked()
     visitor.go("Correct")
     visitor.page.reload()
     expect(visitor.headline).to_have_text("One stroke applied.")
@@ -70,6 +76,7 @@ def test_clicks_join_into_a_line_on_a_rotated_clip_in_a_narrow_window(new_visito
 
     visitor = new_visitor(size_px=PHONE)
     visitor.arrive_with(rotated, "correct")
+    expect(visitor.page.get_by_test_id("stMainMenu")).to_be_in_viewport()
     picture = visitor.pictures.bounding_box()
     assert picture["width"] / picture["height"] == pytest.approx(9 / 16, abs=0.01)
     visitor.page.get_by_role("radio", name="Points").click()
