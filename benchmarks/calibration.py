@@ -18,7 +18,7 @@ import engine
 from engine.features.hearing import RATE_HZ, Hearing, listen
 from engine.features.stretch import analysis_rate_hz, stretches
 from engine.methods.synchrony.chance import combined_p
-from engine.methods.synchrony.places import NO_FACE, Places, find_places
+from engine.methods.synchrony.places import Places, find_places
 from engine.methods.synchrony.search import lag_prior, lags_for, search_lags
 from engine.methods.synchrony.settings import SynchronySettings
 from engine.progress import ignore
@@ -38,7 +38,7 @@ def mismatched(seen: tuple[Places, Hearing], heard: Hearing, longest_s: float) -
     places, own = seen
     length_s = min(longest_s, len(places.times_s) / places.rate_hz, len(heard.series) / RATE_HZ)
     voice = heard.voice_odds(0, length_s) / own.voice_odds(*places.times_s[[0, -1]])
-    prior = places.prior * np.where(places.face == NO_FACE, 1, voice).astype(np.float32)
+    prior = places.prior * np.where(places.is_mouth, voice, 1).astype(np.float32)
     places = replace(places.during(slice(int(length_s * places.rate_hz))), prior=prior)
     heard = replace(heard, series=heard.series[: int(length_s * RATE_HZ)])
     lags_s = lags_for(min(2, length_s / 2), places.rate_hz)

@@ -47,6 +47,11 @@ def even_out(series: np.ndarray, rate_hz: float) -> np.ndarray:
     return standardised(quick)
 
 
+def fluctuation(series: np.ndarray, rate_hz: float) -> np.ndarray:
+    """How far (T, …) series stray, on average, from their course over a fifth of a second."""
+    return np.abs(series - smooth(series, 0.2 * rate_hz)).mean(axis=0)
+
+
 def standardised(series: np.ndarray) -> np.ndarray:
     """Zero mean and unit variance along the first axis; a constant stays zero."""
     centred = series - series.mean(axis=0)

@@ -12,7 +12,7 @@ from engine.features.paths import ride
 from engine.features.stretch import Stretch
 
 SCAN_EVERY_S = 0.8
-SMALLEST_PX = 22  # in the detail picture
+SMALLEST_PX, TINY_PX = 22, 16  # in the detail picture
 SPARE_STAGES = 5
 MOST_FACES = 8
 LEAST_LIKENESS = 0.2
@@ -26,11 +26,14 @@ class Face:
     likeness: float
 
 
-def find_faces(shot: Stretch) -> list[Face]:
-    """The likeliest faces. Weak sightings count when they recur at one moving spot."""
+def find_faces(shot: Stretch, *, tiny: bool = False) -> list[Face]:
+    """The likeliest faces. Weak sightings count when they recur at one moving spot.
+
+    Looking for `tiny` ones too takes twice as long, and finds more that are none.
+    """
     count = int(np.clip(len(shot) / shot.rate_hz / SCAN_EVERY_S, 3, 10))
     frames = ((np.arange(count) + 0.5) * len(shot) / count).astype(int)
-    scans = [_scan(shot, frame) for frame in frames]
+    scans = [_scan(shot, frame, TINY_PX if tiny else SMALLEST_PX) for frame in frames]
     support = [_alike(scan, scan[:, None], 0.3) @ scan[:, 3] for scan in scans]
     faces = []
     for _ in range(2 * MOST_FACES):
@@ -49,20 +52,20 @@ def find_faces(shot: Stretch) -> list[Face]:
     return [face for face in faces[:MOST_FACES] if face.likeness >= LEAST_LIKENESS]
 
 
-def _skin(chroma: np.ndarray) -> np.ndarray:
-    """1 where the colour could be skin of any tone. Under coloured light or in black and white, any could."""
+def skin_in(chroma: np.ndarray, side_px: int) -> np.ndarray:
+    """The share of each square that could be skin of any tone. In coloured light or in grey, all could."""
     u, v = chroma[..., 0].astype(np.float32) - 128, chroma[..., 1].astype(np.float32) - 128
     skin = (v > 3) & (v < 50) & (u < 2) & (v > -0.35 * u)
-    return (skin | (skin.mean() < 0.002)).astype(np.float32)
+    return cv2.blur((skin | (skin.mean() < 0.002)).astype(np.float32), (side_px, side_px))
 
 
-def _scan(shot: Stretch, frame: int) -> np.ndarray:
+def _scan(shot: Stretch, frame: int, smallest_px: int) -> np.ndarray:
     """(N, 4) x, y, side and weight of face-like windows on moving skin."""
-    skin = cv2.blur(_skin(shot.chroma[frame, ::2, ::2]), (3, 3))
+    skin = skin_in(shot.chroma[frame, ::2, ::2], 3)
     earlier, now, later = shot.grey[np.clip([frame - 4, frame, frame + 4], 0, len(shot) - 1)]
     moving = cv2.blur(cv2.max(cv2.absdiff(earlier, now), cv2.absdiff(later, now)), (13, 13))[::2, ::2] >= 2
     windows = face_windows(
-        shot.detail[frame], (moving & (skin > 0.5)).astype(np.uint8), SMALLEST_PX, SPARE_STAGES
+        shot.detail[frame], (moving & (skin > 0.5)).astype(np.uint8), smallest_px, SPARE_STAGES
     )
     windows[:, :3] /= 2
     reach = 0.3 * windows[:, 2:3]

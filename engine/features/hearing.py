@@ -20,6 +20,8 @@ WINDOW_SAMPLES, HOP_SAMPLES, FFT_SAMPLES = 400, SAMPLE_RATE_HZ // RATE_HZ, 512
 BAND_COUNT = 24
 VOWEL_BANDS = slice(4, 18)  # 0.5 to 3.6 kHz: what an open mouth lets out
 HISS_BANDS = slice(19, None)  # above 4.4 kHz
+LOW_BANDS = slice(6)  # below 0.7 kHz
+LEAST_LOW_SHARE = 0.12  # of a voice's energy lies there; a bird or a yapping dog has far less
 TIMBRE_RATE_HZ, TIMBRE_TERMS = 20, 12
 PASSAGE_S = 12.0  # levels are relative to about this much of the sound around them
 
@@ -36,12 +38,14 @@ class Hearing:
         rise of its top against its middle (TILT), and the start of anything (ONSET).
     loudness : (N,) amplitude above the noise floor, from 0 to 1.
     timbre : (N / 10, 12) mel cepstra, 20 times a second.
+    low_share : (N / 10,) the share of the energy that lies in `LOW_BANDS`.
     """
 
     start_s: float
     series: np.ndarray
     loudness: np.ndarray
     timbre: np.ndarray
+    low_share: np.ndarray
 
     @property
     def times_s(self) -> np.ndarray:
@@ -64,14 +68,16 @@ class Hearing:
         return slice(first, last)
 
     def voice_odds(self, start_s: float, end_s: float) -> float:
-        """How much likelier than usual a voice is: speech changes timbre with every syllable."""
+        """How much likelier than usual a voice is: speech is low, and changes timbre with every syllable."""
         span = self.timbre_between(start_s, end_s)
         formants = self.timbre[span, 2:8]
         loud = self.loudness[:: RATE_HZ // TIMBRE_RATE_HZ][span][: len(formants)] > 0.1
         if not loud.any():
             return 1.0
         syllabic = smooth(formants - smooth(formants, 0.3 * TIMBRE_RATE_HZ), 0.04 * TIMBRE_RATE_HZ)
-        return float(np.exp(np.clip((np.linalg.norm(syllabic[loud], axis=1).mean() - 0.62) / 0.08, -2, 2)))
+        changing = (np.linalg.norm(syllabic[loud], axis=1).mean() - 0.62) / 0.08
+        too_high = np.log(min(1, self.low_share[span][loud].mean() / LEAST_LOW_SHARE) + 1e-6)
+        return float(np.exp(max(min(changing, 2) + 2 * too_high, -2)))
 
 
 def listen(clip: Clip, frame_rate_hz: float, progress: Progress) -> Hearing:
@@ -91,7 +97,7 @@ def listen(clip: Clip, frame_rate_hz: float, progress: Progress) -> Hearing:
     amplitude = np.sqrt(smooth(energies.sum(axis=1), 0.02 * RATE_HZ))
     floor, top = np.percentile(amplitude, [5, 99])
     loudness = ((amplitude - floor) / (top - floor + 1e-9)).clip(0, 1)
-    return Hearing(clip.start_s, np.concatenate(parts), loudness, _cepstra(energies))
+    return Hearing(clip.start_s, np.concatenate(parts), loudness, *_timbre(energies))
 
 
 def _band_energies(clip: Clip) -> Iterator[np.ndarray]:
@@ -129,8 +135,10 @@ def _describe(energies: np.ndarray, frame_hops: float) -> np.ndarray:
     return standardised(np.stack([change + onset + loud, swell, tilt, onset], axis=1))
 
 
-def _cepstra(energies: np.ndarray) -> np.ndarray:
+def _timbre(energies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The cepstra and the low share."""
     hops = RATE_HZ // TIMBRE_RATE_HZ
     coarse = energies[: len(energies) // hops * hops].reshape(-1, hops, BAND_COUNT).mean(axis=1)
     cosines = np.cos(np.pi / BAND_COUNT * np.outer(np.arange(BAND_COUNT) + 0.5, np.arange(TIMBRE_TERMS)))
-    return np.log(coarse / (coarse.mean() + 1e-20) + 1e-5) @ cosines * (2 / BAND_COUNT)
+    coarse = coarse / (coarse.mean() + 1e-20) + 1e-5
+    return np.log(coarse) @ cosines * (2 / BAND_COUNT), coarse[:, LOW_BANDS].sum(axis=1) / coarse.sum(axis=1)

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 import numba
 import numpy as np
 
+from engine.features.paths import flow_at
+
 SIDE_PX = 16  # with a one-pixel rim, which only serves the gradients
+GRIP = 0.2  # the share of its slip that a clinging patch makes good in a frame
 
 # The signed changes come first.
 SHIFT_X, SHIFT_Y, STRETCH_X, STRETCH_Y, BRIGHTNESS, CENTRE, EDGES, CONTRAST, CHANGE, DEFORMATION = range(10)
@@ -21,14 +26,31 @@ def patch_changes(frames: np.ndarray, paths_px: np.ndarray) -> np.ndarray:
     of the centre against its surround, of horizontal edges and of contrast; then the size of the whole
     change, and of the part that no shift explains. The first frame repeats the second.
     """
+    changes = _changes(np.ascontiguousarray(frames), np.ascontiguousarray(paths_px, _f32), _weights())
+    changes[0] = changes[1]
+    return changes
+
+
+def clinging_changes(
+    detail: np.ndarray, flow: np.ndarray, points_px: np.ndarray, frame: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The (T, P, 2) paths and (T, P, 10) changes of one frame's points, in frames twice the flow's size.
+
+    The flow is too coarse to hold a small thing, so each patch also follows the shift that it measures.
+    """
+    paths_px, changes = _clinging(np.ascontiguousarray(detail), flow, points_px, frame, _weights())
+    changes[0] = changes[1]
+    return paths_px, changes
+
+
+@cache
+def _weights() -> np.ndarray:
+    """For the rows inside the rim: the window, the centre less the window, and each pixel's x and y."""
     y, x = (np.indices((SIDE_PX, SIDE_PX)).reshape(2, -1) - (SIDE_PX - 1) / 2) / (SIDE_PX / 2 - 1)
     inside = np.maximum(np.abs(x), np.abs(y)) < 1
     window, core = (inside * np.exp(-falloff * (x * x + y * y)) for falloff in (1.5, 5))
     window, core = window / window.sum(), core / core.sum()
-    weights = np.array([window, core - window, x, y], _f32)[:, SIDE_PX:-SIDE_PX].copy()
-    changes = _changes(np.ascontiguousarray(frames), np.ascontiguousarray(paths_px, _f32), weights)
-    changes[0] = changes[1]
-    return changes
+    return np.array([window, core - window, x, y], _f32)[:, SIDE_PX:-SIDE_PX].copy()
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -43,6 +65,33 @@ def _changes(frames: np.ndarray, paths_px: np.ndarray, weights: np.ndarray) -> n
             _cut(frames[t], paths_px[t, p, 0], paths_px[t, p, 1], now[p])
             _compare(now[p], before[p], weights, scratch, changes[t, p])
     return changes
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _clinging(
+    detail: np.ndarray, flow: np.ndarray, points_px: np.ndarray, frame: int, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    count, points = len(detail), len(points_px)
+    paths_px, changes = np.zeros((count, points, 2), _f32), np.zeros((count, points, DEFORMATION + 1), _f32)
+    patches = np.zeros((2, points, SIDE_PX * SIDE_PX), _f32)
+    scratch = np.zeros((3, weights.shape[1]), _f32)
+    for step, stop in ((1, count), (-1, -1)):
+        at, slip = points_px.copy(), np.zeros((points, 2), _f32)
+        for t in range(frame, stop, step):
+            later = max(t, t - step)
+            for p in range(points):
+                if t != frame:
+                    u, v = flow_at(flow[later], at[p, 0], at[p, 1])
+                    at[p, 0] += step * (u + GRIP * slip[p, 0] / 2)
+                    at[p, 1] += step * (v + GRIP * slip[p, 1] / 2)
+                paths_px[t, p, 0], paths_px[t, p, 1] = at[p, 0], at[p, 1]
+                _cut(detail[t], 2 * at[p, 0], 2 * at[p, 1], patches[t % 2, p])
+                if t != frame:
+                    change = changes[later, p]
+                    _compare(patches[later % 2, p], patches[1 - later % 2, p], weights, scratch, change)
+                    slip[p, 0] += change[SHIFT_X]
+                    slip[p, 1] += change[SHIFT_Y]
+    return paths_px, changes
 
 
 @numba.njit(cache=True, fastmath=True, inline="always")

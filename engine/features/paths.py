@@ -21,7 +21,7 @@ def blurred(maps: np.ndarray, sigma_px: float) -> np.ndarray:
 
 
 @numba.njit(cache=True, inline="always")
-def _flow_at(field: np.ndarray, x_px: float, y_px: float) -> tuple[float, float]:
+def flow_at(field: np.ndarray, x_px: float, y_px: float) -> tuple[float, float]:
     x = min(max(x_px / FLOW_STEP_PX - 0.5, 0.0), field.shape[1] - 1.001)
     y = min(max(y_px / FLOW_STEP_PX - 0.5, 0.0), field.shape[0] - 1.001)
     column, row = int(x), int(y)
@@ -41,13 +41,13 @@ def ride(flow: np.ndarray, points_px: np.ndarray, frame: int) -> np.ndarray:
     for t in range(frame + 1, len(flow)):
         for p in range(len(points_px)):
             x, y = paths[t - 1, p, 0], paths[t - 1, p, 1]
-            u, v = _flow_at(flow[t], x, y)
-            u, v = _flow_at(flow[t], x + u, y + v)  # the flow is stored where the motion ends
+            u, v = flow_at(flow[t], x, y)
+            u, v = flow_at(flow[t], x + u, y + v)  # the flow is stored where the motion ends
             paths[t, p, 0], paths[t, p, 1] = x + u, y + v
     for t in range(frame, 0, -1):
         for p in range(len(points_px)):
             x, y = paths[t, p, 0], paths[t, p, 1]
-            u, v = _flow_at(flow[t], x, y)
+            u, v = flow_at(flow[t], x, y)
             paths[t - 1, p, 0], paths[t - 1, p, 1] = x - u, y - v
     return paths
 

@@ -9,7 +9,7 @@ import numpy as np
 from engine.features.hearing import Hearing
 from engine.methods.synchrony.chance import over_lags
 from engine.methods.synchrony.matching import Matcher, pool
-from engine.methods.synchrony.places import NO_FACE, Places
+from engine.methods.synchrony.places import Places
 from engine.methods.synchrony.sounding import Echo, fit_echo
 from engine.methods.synchrony.turns import OWN_LAG_ODDS, OWN_LAGS_S, Turn
 
@@ -51,7 +51,7 @@ def find_candidates(places: Places, turn: Turn, hearing: Hearing, lag_s: float) 
         scores = matcher.scores(heard)
         own = over_lags(scores.T, OWN_LAG_ODDS)
         each = own + matcher.log_prior
-        best = _mouth_or_point(places, own, each)
+        best = _plainest_mouth(places, own, _mouth_or_point(places, own, each))
         lag = int(np.argmax(scores[:, best] + np.log(OWN_LAG_ODDS)))
         near = _on_same_part(places, best)
         core = np.flatnonzero(near)[np.argsort(-each[near])[:4]]
@@ -61,7 +61,7 @@ def find_candidates(places: Places, turn: Turn, hearing: Hearing, lag_s: float) 
         shifted = np.stack([np.roll(echo.predicted, step, axis=0) for step in range(-2, 3)])
         coupling = Matcher(places, echo.predicted).scores(shifted).max(axis=0)
         shake = 2 * max(0, np.median(coupling))  # what every place shares comes from the camera
-        other_mouth = (places.face != NO_FACE) & (places.face[best] != NO_FACE)
+        other_mouth = places.is_mouth & places.is_mouth[best]
         belongs = near | (coupling > np.maximum(shake + COUPLED, COUPLED_SHARE * own) * (1 + 2 * other_mouth))
         members = np.flatnonzero(belongs)
         members = members[np.argsort(members != best, kind="stable")]
@@ -78,11 +78,6 @@ def find_candidates(places: Places, turn: Turn, hearing: Hearing, lag_s: float) 
     return candidates
 
 
-def _distances_px(places: Places, place: int) -> np.ndarray:
-    paths_px = places.paths_px[:, ::8]
-    return np.linalg.norm(paths_px - paths_px[place], axis=-1).mean(axis=1)
-
-
 def _mouth_or_point(places: Places, own: np.ndarray, each: np.ndarray) -> int:
     """The best place or, where a face lies there, whichever of its mouth and the points on it stands for it.
 
@@ -91,20 +86,33 @@ def _mouth_or_point(places: Places, own: np.ndarray, each: np.ndarray) -> int:
     """
     best = int(each.argmax())
     is_point, distances_px, sides_px = (
-        places.face == NO_FACE,
-        _distances_px(places, best),
+        ~places.is_mouth,
+        places.distances_px(best),
         places.face_px.mean(axis=1),
     )
-    rivals = (distances_px < 0.8 * np.maximum(sides_px, sides_px[best])) & (is_point != is_point[best])
+    rivals = (distances_px < 0.8 * np.maximum(sides_px, sides_px[best]).clip(20)) & (
+        is_point != is_point[best]
+    )
     if not rivals.any():
         return best
     rival = int(np.argmax(np.where(rivals, own, -np.inf)))
     mouth, point = (rival, best) if is_point[best] else (best, rival)
-    return mouth if own[point] < 1.15 * own[mouth] + 6 and (mouth == best or each[mouth] > 0) else point
+    allowed = 1.15 * own[mouth] + 6 if places.plainness[mouth] else 0.9 * own[mouth] + 1
+    return mouth if own[point] < allowed and (mouth == best or each[mouth] > 0) else point
+
+
+def _plainest_mouth(places: Places, own: np.ndarray, best: int) -> int:
+    """Of the mouths that are the best one seen in other ways, that which tells its face's outline best."""
+    if not places.is_mouth[best]:
+        return best
+    same = (places.distances_px(best) < 0.5 * places.face_px.mean(axis=1)) & (
+        own >= min(own[best], own[best] / 2)
+    )
+    return int(np.argmax(np.where(same, places.plainness * 100 + own, -np.inf)))
 
 
 def _on_same_part(places: Places, best: int) -> np.ndarray:
-    is_point = places.face == NO_FACE
+    is_point = ~places.is_mouth
     if is_point[best]:
-        return _distances_px(places, best) < np.where(is_point, OBJECT_PX, OBJECT_PX / 2)
-    return _distances_px(places, best) < np.where(is_point, 1.0, 0.5) * places.face_px[best].mean()
+        return places.distances_px(best) < np.where(is_point, OBJECT_PX, OBJECT_PX / 2)
+    return places.distances_px(best) < np.where(is_point, 1.0, 0.5) * places.face_px[best].mean()

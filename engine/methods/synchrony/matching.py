@@ -13,7 +13,7 @@ import numpy as np
 
 from engine.features.evening import autocorrelation
 from engine.features.hearing import FLUX, SWELL, TILT
-from engine.methods.synchrony.places import NO_FACE, SEEN, Places
+from engine.methods.synchrony.places import SEEN, Places
 
 SHARPNESS = 1.5
 
@@ -67,7 +67,7 @@ class Matcher:
         """(V, P) the log of how much likelier a link is than luck, for (V, T, 4) versions of the sound."""
         heard = heard[:, frames]
         heard = heard / np.sqrt(np.einsum("vtc,vtc->vc", heard, heard) + 1e-3)[:, None]
-        is_mouth = self.places.face != NO_FACE
+        is_mouth = self.places.is_mouth
         total = np.zeros((len(self.places), len(heard)), np.float32)
         for question, variance in zip(self.questions, self._variances, strict=True):
             seen = self._seen(question.seen)[..., frames]

@@ -10,9 +10,10 @@ import cv2
 import numpy as np
 
 from engine.features import patches
-from engine.features.evening import autocorrelation, even_out, smooth, standardised
+from engine.features.evening import autocorrelation, even_out, fluctuation, standardised
 from engine.features.faces import find_faces
 from engine.features.hearing import Hearing
+from engine.features.lips import find_lips
 from engine.features.mouths import AROUND_MOUTH, MOUTH, watch_mouth
 from engine.features.paths import blurred, flow_along, ride, sampled_along
 from engine.features.stretch import Stretch, halved
@@ -22,7 +23,8 @@ GRID_PX = 8
 MOST_FINE, MOST_COARSE = 420, 160
 RIDGE = 1.0
 FACE_ODDS = 0.5  # of a plain face's mouth against all other places together
-NO_FACE = -1
+LEAST_VOICE = 1.0  # the odds of a voice from which tiny faces and lips are looked for
+SIDE_PER_SPREAD = 5.8  # a face's side, over the spread of what opens with its lips
 SEEN = ("activity", "opening", "signed")
 MEMORY_S = 0.4  # beyond this, an evened series resembles itself only through rhythm
 FLOW_Y = patches.SIGNED_COUNT + 1
@@ -49,7 +51,7 @@ class Places:
     smoothness : (P, 3, lags) the autocorrelation of each of those three, in the order of `SEEN`.
     paths_px : (P, T, 2) in work pixels.
     face_px : (P, T) for a mouth, the side of its face; else 0.
-    face : (P,) for a mouth, its face's number; else `NO_FACE`.
+    plainness : (P,) how much that face looks like one.
     prior : (P,) the odds of being the source, from looks and motion alone.
     """
 
@@ -61,7 +63,7 @@ class Places:
     smoothness: np.ndarray
     paths_px: np.ndarray
     face_px: np.ndarray
-    face: np.ndarray
+    plainness: np.ndarray
     prior: np.ndarray
 
     def __len__(self) -> int:
@@ -69,6 +71,15 @@ class Places:
 
     def __getitem__(self, chosen: np.ndarray) -> Places:
         return replace(self, **{name: getattr(self, name)[chosen] for name in _PER_PLACE})
+
+    @property
+    def is_mouth(self) -> np.ndarray:
+        return self.face_px[:, 0] > 0
+
+    def distances_px(self, place: int) -> np.ndarray:
+        """(P,) how far each place is from one, on average."""
+        paths_px = self.paths_px[:, ::8]
+        return np.linalg.norm(paths_px - paths_px[place], axis=-1).mean(axis=1)
 
     def during(self, frames: slice) -> Places:
         series = {name: getattr(self, name)[..., frames] for name in (*SEEN, "face_px")}
@@ -79,16 +90,16 @@ _PER_PLACE = [field.name for field in fields(Places)[2:]]
 
 
 def find_places(shot: Stretch, hearing: Hearing) -> Places:
-    """Moving points at two sizes, and the mouths of whatever looks like a face."""
+    """Moving points at two sizes, the mouths of whatever looks like a face, and whatever moves like lips."""
     residual = blurred(shot.residual, GRID_PX / 2)
     jobs = [
         partial(_moving_points, shot, residual, 1, MOST_FINE),
-        partial(_mouths, shot, FACE_ODDS * hearing.voice_odds(*shot.times_s[[0, -1]])),
+        partial(_mouths, shot, hearing.voice_odds(*shot.times_s[[0, -1]])),
         partial(_moving_points, shot, residual, 2, MOST_COARSE),
     ]
     (fine,), mouths, (coarse,) = side_by_side(lambda job: job(), jobs)
     points = _joined([fine, replace(coarse, prior=2 * coarse.prior)])  # there are fewer of them
-    return _joined([replace(points, prior=points.prior / points.prior.sum()), *mouths])
+    return _with_faces_sized(_joined([replace(points, prior=points.prior / points.prior.sum()), *mouths]))
 
 
 def _joined(parts: list[Places]) -> Places:
@@ -100,31 +111,47 @@ def _moving_points(shot: Stretch, residual: np.ndarray, shrink: int, most: int) 
     step_px = GRID_PX * shrink
     grid = np.meshgrid(*(np.arange(step_px / 2, side, step_px, dtype=np.float32) for side in shot.size_px))
     paths_px = ride(shot.flow, np.stack(grid, axis=-1).reshape(-1, 2), len(shot) // 2)
-    busy = _fluctuation(sampled_along(residual, paths_px), shot.rate_hz)
+    busy = fluctuation(sampled_along(residual, paths_px), shot.rate_hz)
     # Standing out from the surroundings counts too, or one busy corner would take every place.
     around = cv2.GaussianBlur(busy.reshape(grid[0].shape), (0, 0), 40 / step_px).ravel()
     kept = np.argsort(-busy / (around + 0.1 * around.mean() + 1e-6) ** 0.6)[:most]
     paths_px = np.ascontiguousarray(paths_px[:, kept])
     frames = shot.grey if shrink == 1 else np.stack([halved(frame) for frame in shot.grey])
     changes = patches.patch_changes(frames, paths_px / shrink)
-    prior = (_fluctuation(changes[..., patches.DEFORMATION], shot.rate_hz) + 1e-3) ** 0.8
+    prior = (fluctuation(changes[..., patches.DEFORMATION], shot.rate_hz) + 1e-3) ** 0.8
     return [_described(shot, changes, flow_along(shot.flow, paths_px), paths_px, prior)]
 
 
-def _fluctuation(series: np.ndarray, rate_hz: float) -> np.ndarray:
-    return np.abs(series - smooth(series, 0.2 * rate_hz)).mean(axis=0)
-
-
-def _mouths(shot: Stretch, odds: float) -> list[Places]:
-    mouths, count = [], len(AROUND_MOUTH)
-    for number, face in enumerate(find_faces(shot)):
+def _mouths(shot: Stretch, voice_odds: float) -> list[Places]:
+    mouths, count, odds = [], len(AROUND_MOUTH), FACE_ODDS * voice_odds
+    faces = find_faces(shot, tiny=voice_odds > LEAST_VOICE)
+    for face in faces:
         track, changes = watch_mouth(shot, face)
         path_px = np.repeat((track[:, :2] + track[:, 2:] * MOUTH)[:, None], count, axis=1)
         prior = np.full(count, odds * min(face.likeness, 1) ** 2 / count)
         mouth = _described(shot, changes, changes[..., : patches.SHIFT_Y + 1], path_px, prior)
-        sides_px = np.tile(track[:, 2].astype(np.float32), (count, 1))
-        mouths.append(replace(mouth, face=np.full(count, number), face_px=sides_px))
+        mouths.append(
+            replace(
+                mouth,
+                face_px=np.tile(track[:, 2].astype(np.float32), (count, 1)),
+                plainness=np.full(count, face.likeness),
+            )
+        )
+    if voice_odds > LEAST_VOICE and (lips := find_lips(shot, [each for each in faces if each.likeness >= 1])):
+        found = _described(shot, lips.changes, lips.flow, lips.paths_px, 2 * odds * lips.odds)
+        mouths.append(replace(found, face_px=found.face_px + np.nan))
     return mouths
+
+
+def _with_faces_sized(places: Places) -> Places:
+    """Lips come with a face of unknown size. The jaw, cheeks and collar that open with them tell it."""
+    lips = np.isnan(places.face_px[:, 0])
+    at_px = places.paths_px[:, len(places.times_s) // 2] @ np.array([1, 1j], np.complex64)
+    away_px = np.abs(at_px[lips, None] - at_px)
+    in_step = (places.opening[lips] @ places.opening.T / len(places.times_s) - 0.5).clip(0) * (away_px < 50)
+    spread_px = np.sqrt(((in_step * away_px**2).sum(axis=1) + 0.1 * 5**2) / (in_step.sum(axis=1) + 0.1))
+    places.face_px[lips] = SIDE_PER_SPREAD * spread_px[:, None]
+    return places
 
 
 def _described(
@@ -148,6 +175,6 @@ def _described(
         ),
         paths_px=paths_px.swapaxes(0, 1).astype(np.float32),
         face_px=np.zeros_like(activity),
-        face=np.full(len(prior), NO_FACE),
+        plainness=np.zeros(len(prior)),
         prior=prior.astype(np.float32),
     )

@@ -10,7 +10,7 @@ from engine.features.evening import smooth, standardised
 from engine.features.hearing import Hearing
 from engine.methods.synchrony.candidates import OBJECT_PX, Candidate, find_candidates
 from engine.methods.synchrony.chance import TAIL_SCALE
-from engine.methods.synchrony.places import NO_FACE, Places
+from engine.methods.synchrony.places import Places
 from engine.methods.synchrony.sounding import share_the_floor
 from engine.methods.synchrony.turns import Turn
 
@@ -46,7 +46,7 @@ class Suspect:
 
     @property
     def is_mouth(self) -> bool:
-        return bool(self.places.face[0] != NO_FACE)
+        return bool(self.places.is_mouth[0])
 
 
 def find_suspects(places: Places, turns: list[Turn], hearing: Hearing, lag_s: float) -> list[Suspect]:
@@ -71,9 +71,10 @@ def find_suspects(places: Places, turns: list[Turn], hearing: Hearing, lag_s: fl
 
 def _one_object(places: Places, first: Candidate, second: Candidate) -> bool:
     a, b = first.members[0], second.members[0]
-    if NO_FACE not in (places.face[a], places.face[b]):
-        return bool(places.face[a] == places.face[b])
-    if np.linalg.norm(places.paths_px[a] - places.paths_px[b], axis=1).mean() < OBJECT_PX:
+    distance_px = places.distances_px(a)[b]
+    if places.is_mouth[[a, b]].all():
+        return bool(distance_px < 0.6 * places.face_px[[a, b]].mean(axis=1).max())
+    if distance_px < OBJECT_PX:
         return True
     one, other = (
         standardised(each.scores.clip(1e-3) ** 4 @ places.activity[each.members]) for each in (first, second)
