@@ -22,6 +22,7 @@ VOWEL_BANDS = slice(4, 18)  # 0.5 to 3.6 kHz: what an open mouth lets out
 HISS_BANDS = slice(19, None)  # above 4.4 kHz
 LOW_BANDS = slice(6)  # below 0.7 kHz
 LEAST_LOW_SHARE = 0.12  # of a voice's energy lies there; a bird or a yapping dog has far less
+MOST_SKEW = 0.8  # of a voice's steps in loudness
 TIMBRE_RATE_HZ, TIMBRE_TERMS = 20, 12
 PASSAGE_S = 12.0  # levels are relative to about this much of the sound around them
 
@@ -68,16 +69,21 @@ class Hearing:
         return slice(first, last)
 
     def voice_odds(self, start_s: float, end_s: float) -> float:
-        """How much likelier than usual a voice is: speech is low, and changes timbre with every syllable."""
-        span = self.timbre_between(start_s, end_s)
+        """How much likelier than usual a voice is.
+
+        Speech changes timbre with every syllable, is low, and, unlike a blow, fades as fast as it swells.
+        """
+        span, hops = self.timbre_between(start_s, end_s), RATE_HZ // TIMBRE_RATE_HZ
         formants = self.timbre[span, 2:8]
-        loud = self.loudness[:: RATE_HZ // TIMBRE_RATE_HZ][span][: len(formants)] > 0.1
+        loudness = self.loudness[span.start * hops :][: len(formants) * hops]
+        loud = loudness[::hops] > 0.1
         if not loud.any():
             return 1.0
         syllabic = smooth(formants - smooth(formants, 0.3 * TIMBRE_RATE_HZ), 0.04 * TIMBRE_RATE_HZ)
         changing = (np.linalg.norm(syllabic[loud], axis=1).mean() - 0.62) / 0.08
-        too_high = np.log(min(1, self.low_share[span][loud].mean() / LEAST_LOW_SHARE) + 1e-6)
-        return float(np.exp(max(min(changing, 2) + 2 * too_high, -2)))
+        too_high = max(0, -np.log(self.low_share[span][loud].mean() / LEAST_LOW_SHARE))
+        too_sudden = max(0, np.mean(standardised(np.diff(loudness[::4])) ** 3) - MOST_SKEW)
+        return float(np.exp(max(min(changing, 2) - 2 * too_high - 5 * too_sudden, -2)))
 
 
 def listen(clip: Clip, frame_rate_hz: float, progress: Progress) -> Hearing:

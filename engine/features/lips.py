@@ -1,4 +1,4 @@
-"""Skin that moves as lips do, for the faces that are too small, turned or covered to be found by their looks."""
+"""Skin that moves as lips do, for faces that are too small, turned or covered to be known by their looks."""
 
 from __future__ import annotations
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,8 +20,8 @@ LANE_FILL = 0.85
 OFFSET_TITLE = "Offset (ms): sound early ← 0 → sound late"
 
 
-def timeline(location: Location, *, marks_s: Sequence[float] = ()) -> go.Figure:
-    """The sound's level above one lane for each source, shaded where it sounds. `marks_s` are flagged.
+def timeline(location: Location) -> go.Figure:
+    """The sound's level above one lane for each source, shaded where it sounds.
 
     Every point's x is a time in seconds on the file's own clock, so a click can seek to it.
     """
@@ -34,12 +34,6 @@ def timeline(location: Location, *, marks_s: Sequence[float] = ()) -> go.Figure:
         _spans(figure, source, floor)
         colours = source_colour(source.id), tint(source.id, 0.45)
         _lane(figure, source.times_s, source.activity, floor, plain(source.name), *colours)
-    if len(marks_s):
-        marker = {"symbol": "triangle-down", "size": 12, "color": source_colour(7)}
-        figure.add_scatter(
-            x=list(marks_s), y=[lanes] * len(marks_s), mode="markers", marker=marker, name="Corrected"
-        )
-        figure.data[-1].update(hovertemplate="%{x:.2f} s", cliponaxis=False)
     names = ["Sound", *(plain(_shortened(source.name)) for source in location.sources)]
     figure.update_yaxes(
         tickvals=np.arange(lanes)[::-1] + LANE_FILL / 2, ticktext=names, range=[0, lanes], showgrid=False
@@ -101,10 +95,9 @@ def offset_over_time(offset: Offset) -> go.Figure:
         x, y = offset.window_times_s, offset.window_offsets_ms
         figure.add_scatter(x=x, y=y, mode="markers", marker=marker, name="Short windows", hovertemplate=hover)
     if offset.pieces:
-        line = series_line(0)
-        figure.add_scatter(
-            x=times_s, y=offsets_ms, mode="lines", line=line, name="Offset", hovertemplate=hover
-        )
+        line = series_line(0) | ({} if offset.confident else {"dash": "dot"})
+        name = "Offset" if offset.confident else "Best guess"
+        figure.add_scatter(x=times_s, y=offsets_ms, mode="lines", line=line, name=name, hovertemplate=hover)
     return figure
 
 

@@ -64,10 +64,11 @@ def verdict(offset: Offset) -> Verdict:
         headline = f"The sound drifts, from {describe(ends_ms[0])} to {describe(ends_ms[-1])}."
         return Verdict("drift", headline, f"{_drift(pieces[0])} At its worst it is {severity}", within)
     measured = describe(offset.offset_ms)
-    interval = " to ".join(map(describe, offset.interval_ms or ()))
-    detail = f"It is {measured}{f' ({interval})' if interval else ''}, which is {severity}"
+    reach = f"{(offset.interval_ms[1] - offset.interval_ms[0]) / 2:.0f} ms" if offset.interval_ms else ""
     if within:
+        detail = f"It is {measured}{reach and f', give or take {reach}'}, which is {severity}"
         return Verdict("in sync", "The sound is in sync.", detail, True)
+    detail = f"{f'Give or take {reach}, that' if reach else 'That'} is {severity}"
     return Verdict("late" if offset.offset_ms > 0 else "early", f"The sound is {measured}.", detail, False)
 
 

@@ -38,3 +38,11 @@ def test_neither_gain_nor_block_size_matters(gain, block_samples):
 def test_speech_is_likely_a_voice_and_steady_noise_is_not(scene_file, small_scene):
     assert listen(engine.open_clip(scene_file(small_scene("talker"))), 25, ignore).voice_odds(0, 6) > 2
     assert hear(burst(1)).voice_odds(0, 4) < 0.5
+
+
+def test_neither_blows_nor_a_voice_pitched_like_a_bird_is_likely_one(small_scene, scene_file):
+    drum, voice = (engine.open_clip(scene_file(small_scene(kind))).sound() for kind in ("drummer", "talker"))
+    assert hear(drum).voice_odds(0, 6) < 1
+    assert (
+        hear(voice * np.sin(2 * np.pi * 4500 / SAMPLE_RATE_HZ * np.arange(len(voice)))).voice_odds(0, 6) < 1
+    )

@@ -48,3 +48,13 @@ def test_points_ride_the_flow_both_ways_from_their_frame():
     paths = ride(flow, np.float32([[40, 30]]), 4)
     assert paths[:, 0] == pytest.approx(np.add([40, 30], np.outer(np.arange(-4, 5), [2, -1])))
     assert flow_along(flow, paths) == pytest.approx(0)  # all of it is the camera's
+
+
+def test_a_clinging_patch_holds_what_the_flow_misses():
+    image = texture(3)
+    shifts_px = np.linspace(-6, 6, 61)
+    frames = np.array([pair(image, [[1, 0, x], [0, 1, -x / 2]])[1] for x in shifts_px])
+    paths_px, _ = patches.clinging_changes(
+        frames, np.zeros((61, 8, 8, 2), np.float32), np.float32([[16, 16]]), 30
+    )
+    assert paths_px[:, 0] == pytest.approx(16 + np.outer(shifts_px / 2, [1, -0.5]), abs=1)

@@ -44,11 +44,10 @@ def test_an_hours_timeline_stays_small_and_keeps_its_peaks():
     loudness = np.zeros(90_000)
     loudness[54_321] = 1
     internals = {"loudness_times_s": np.arange(90_000) / 25, "loudness": loudness}
-    shown = traces(charts.timeline(replace(LOCATION, internals=internals), marks_s=[4.0]))
+    shown = traces(charts.timeline(replace(LOCATION, internals=internals)))
     times_s, heights = shown["Sound"]
     assert len(times_s) <= MOST_POINTS
     assert abs(times_s[np.argmax(heights)] - 54_321 / 25) < 2
-    assert shown["Corrected"][0] == [4.0]
 
 
 def test_offset_charts_show_chance_rivals_and_jumps():
@@ -58,7 +57,9 @@ def test_offset_charts_show_chance_rivals_and_jumps():
         ([-100], [4]),
         [3, 3],
     )
-    assert traces(charts.offset_over_time(OFFSET))["Offset"][1] == [100, 100, None, 400, 420, None]
+    for confident, name in ((True, "Offset"), (False, "Best guess")):
+        line = traces(charts.offset_over_time(replace(OFFSET, confident=confident)))[name]
+        assert line[1] == [100, 100, None, 400, 420, None]
 
 
 def test_no_guess_gives_empty_charts():

@@ -17,7 +17,7 @@ def over_time(*pieces):
         (120, "late", "too little for most to notice"),
         (-60, "early", "still acceptable"),
         (150, "late", "still acceptable"),
-        (-120, "early", "120 ms early, which is more than viewers accept"),
+        (-120, "early", "That is more than viewers accept"),
     ],
 )
 def test_early_sound_is_judged_more_strictly_than_late(offset_ms, kind, words):

@@ -82,7 +82,7 @@ def _mouth_or_point(places: Places, own: np.ndarray, each: np.ndarray) -> int:
     """The best place or, where a face lies there, whichever of its mouth and the points on it stands for it.
 
     On a talker the best point may be the chin or the collar, but the close look does about as well. On a
-    drum that only looks like a face, it does far worse.
+    drum that only looks like a face, it does worse. The plainer the face, the more is forgiven.
     """
     best = int(each.argmax())
     is_point, distances_px, sides_px = (
@@ -97,7 +97,8 @@ def _mouth_or_point(places: Places, own: np.ndarray, each: np.ndarray) -> int:
         return best
     rival = int(np.argmax(np.where(rivals, own, -np.inf)))
     mouth, point = (rival, best) if is_point[best] else (best, rival)
-    allowed = 1.15 * own[mouth] + 6 if places.plainness[mouth] else 0.9 * own[mouth] + 1
+    plain = min(places.plainness[mouth], 1)
+    allowed = (0.9 + 0.7 * plain**2) * own[mouth] + 1 + 5 * plain
     return mouth if own[point] < allowed and (mouth == best or each[mouth] > 0) else point
 
 
@@ -105,10 +106,9 @@ def _plainest_mouth(places: Places, own: np.ndarray, best: int) -> int:
     """Of the mouths that are the best one seen in other ways, that which tells its face's outline best."""
     if not places.is_mouth[best]:
         return best
-    same = (places.distances_px(best) < 0.5 * places.face_px.mean(axis=1)) & (
-        own >= min(own[best], own[best] / 2)
-    )
-    return int(np.argmax(np.where(same, places.plainness * 100 + own, -np.inf)))
+    around = places.distances_px(best) < 0.5 * places.face_px.mean(axis=1)
+    same = np.flatnonzero(around & (own >= min(own[best], own[best] / 2)))
+    return int(max(same, key=lambda mouth: (places.plainness[mouth], own[mouth])))
 
 
 def _on_same_part(places: Places, best: int) -> np.ndarray:

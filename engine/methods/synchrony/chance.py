@@ -15,6 +15,7 @@ SPREAD = 0.7  # of discounted evidence, by luck
 # How often mismatched real pictures and sounds pass each level of evidence. Beyond, the tail is exponential.
 LUCK = {-0.6: 1.0, -0.1: 0.78, 0.15: 0.5, 0.46: 0.25, 0.82: 0.1, 1.25: 0.05}
 TAIL_SCALE = 0.6
+SHARED_LUCK = 0.5  # by which a clip's mean surprise may pass that of luck, 1
 
 
 @dataclass(frozen=True)
@@ -61,11 +62,13 @@ def over_lags(curve: np.ndarray, prior: np.ndarray) -> np.ndarray:
 
 
 def combined_p(surprises: list[float]) -> float:
-    """One p-value from several shots': either many are a little surprising (Fisher), or one is very."""
-    count, total = len(surprises), sum(surprises) + 1e-9
+    """One p-value from several shots': either many are a little surprising (Fisher), or one is very.
+
+    The shots of one clip are alike, and so may all be a little luckier than usual. That must not add up.
+    """
+    count = len(surprises)
+    apart = 1 - 1 / math.sqrt(count)
+    total = sum(surprises) / (1 + SHARED_LUCK * apart) + 1e-9
     order = np.arange(count)
     terms = order * math.log(total) - np.log(order.clip(1)).cumsum() - total
-    smaller = min(float(np.exp(log_sum_exp(terms))), count * math.exp(-max(surprises)))
-    return min(
-        1.0, smaller * (2 - 1 / math.sqrt(count))
-    )  # the two tests overlap less as shots grow in number
+    return min(1.0, float(np.exp(log_sum_exp(terms))), count * math.exp(-max(surprises)))

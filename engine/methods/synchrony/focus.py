@@ -13,7 +13,7 @@ from engine.features.stretch import FLOW_STEP_PX, Stretch
 from engine.methods.synchrony.suspects import Suspect
 from engine.segment import Cue
 
-MOTION_PX, MOTION_S = 10.0, 0.6
+MOTION_PX, MOTION_S = 14.0, 0.8
 LEAST_REACH_PX, MOST_REACH_PX = 12.0, 36.0
 CORE = 0.6
 
@@ -49,7 +49,7 @@ def focus_on(suspect: Suspect, motion: np.ndarray) -> Focus:
         places.paths_px, suspect.relevance, motion.shape, np.clip(scatter_px, LEAST_REACH_PX, MOST_REACH_PX)
     )
     field = _peaking_at_one(
-        field * (motion + 0.1 * (motion * field).max(axis=(1, 2), keepdims=True) + 1e-3) ** 2
+        field * (motion + 0.1 * (motion * field).max(axis=(1, 2), keepdims=True) + 1e-3) ** 2.5
     )
     rows, columns = np.unravel_index(field.reshape(len(field), -1).argmax(axis=1), field.shape[1:])
     path_px = (np.stack([columns, rows], axis=1) + 0.5) * FLOW_STEP_PX

@@ -23,7 +23,9 @@ GRID_PX = 8
 MOST_FINE, MOST_COARSE = 420, 160
 RIDGE = 1.0
 FACE_ODDS = 0.5  # of a plain face's mouth against all other places together
+LEAST_ODDS = 0.025  # for which a face is worth a close look
 LEAST_VOICE = 1.0  # the odds of a voice from which tiny faces and lips are looked for
+WIDEST_JAW_PX = 50
 SIDE_PER_SPREAD = 5.8  # a face's side, over the spread of what opens with its lips
 SEEN = ("activity", "opening", "signed")
 MEMORY_S = 0.4  # beyond this, an evened series resembles itself only through rhythm
@@ -126,9 +128,11 @@ def _mouths(shot: Stretch, voice_odds: float) -> list[Places]:
     mouths, count, odds = [], len(AROUND_MOUTH), FACE_ODDS * voice_odds
     faces = find_faces(shot, tiny=voice_odds > LEAST_VOICE)
     for face in faces:
+        if (own_odds := odds * min(face.likeness, 1) ** 2) < LEAST_ODDS:
+            continue
         track, changes = watch_mouth(shot, face)
         path_px = np.repeat((track[:, :2] + track[:, 2:] * MOUTH)[:, None], count, axis=1)
-        prior = np.full(count, odds * min(face.likeness, 1) ** 2 / count)
+        prior = np.full(count, own_odds / count)
         mouth = _described(shot, changes, changes[..., : patches.SHIFT_Y + 1], path_px, prior)
         mouths.append(
             replace(
@@ -148,8 +152,9 @@ def _with_faces_sized(places: Places) -> Places:
     lips = np.isnan(places.face_px[:, 0])
     at_px = places.paths_px[:, len(places.times_s) // 2] @ np.array([1, 1j], np.complex64)
     away_px = np.abs(at_px[lips, None] - at_px)
-    in_step = (places.opening[lips] @ places.opening.T / len(places.times_s) - 0.5).clip(0) * (away_px < 50)
-    spread_px = np.sqrt(((in_step * away_px**2).sum(axis=1) + 0.1 * 5**2) / (in_step.sum(axis=1) + 0.1))
+    correlation = places.opening[lips] @ places.opening.T / len(places.times_s)
+    in_step = (correlation - 0.5).clip(0) * (away_px < WIDEST_JAW_PX)
+    spread_px = np.sqrt(((in_step * away_px**2).sum(axis=1) + 2.5) / (in_step.sum(axis=1) + 0.1))
     places.face_px[lips] = SIDE_PER_SPREAD * spread_px[:, None]
     return places
 

@@ -1,11 +1,21 @@
+from itertools import repeat
+
+import cv2
 import numpy as np
 import pytest
 
 import engine
+from engine.evaluation.metrics import iou
 from engine.media.encode import write_video
 from engine.scenes import SOUND_RATE_HZ, Scene
 
 SIZE_PX = (160, 90)
+
+
+def filmed(path, frames, heard):
+    """Frames with a scene's sound."""
+    timed = zip(heard.times_s, frames, strict=False)
+    return write_video(path, timed, heard.sound_blocks(), fps=heard.fps, sound_rate_hz=SOUND_RATE_HZ)
 
 
 def overlap(source, scene, actor):
@@ -58,23 +68,31 @@ def test_a_voice_over_has_no_source(scene_file, small_scene):
 
 
 def test_a_talker_heard_with_another_voice_is_no_source(tmp_path, small_scene):
-    seen, heard = small_scene("talker"), small_scene("talker", seed=7)
-    frames = zip(seen.times_s, seen.frames(), strict=True)
-    path = write_video(
-        tmp_path / "dubbed.mp4", frames, heard.sound_blocks(), fps=25, sound_rate_hz=SOUND_RATE_HZ
-    )
-    assert not engine.locate(path).found
+    frames = list(small_scene("talker").frames())
+    dubbed = [
+        filmed(tmp_path / f"{seed}.mp4", frames, small_scene("talker", seed=seed)) for seed in range(1, 9)
+    ]
+    assert sum(engine.locate(path).found for path in dubbed) <= 1  # luck passes one time in fifty
+
+
+@pytest.mark.parametrize(("degrees", "scale"), [(45, 0.8), (-50, 0.45), (0, 0.17)])
+def test_a_talker_too_turned_or_small_to_look_like_one_is_found(tmp_path, small_scene, degrees, scale):
+    scene = small_scene("talker")
+    turn = cv2.getRotationMatrix2D(np.divide(scene.size_px, 2), degrees, scale)
+
+    def warped(image):
+        return cv2.warpAffine(cv2.GaussianBlur(image, (0, 0), 0.4 / scale), turn, scene.size_px)
+
+    (source,) = engine.locate(filmed(tmp_path / "turned.mp4", map(warped, scene.frames()), scene)).sources
+    head = warped(scene.masks_at(3, scene.size_px)[0].astype(np.float32)) > 0.5
+    assert iou(head, source.mask_at(3, scene.size_px)) > 0.3
 
 
 @pytest.mark.parametrize("shape", [(90, 160), (16, 16), (18, 2000), (2000, 18)])
 @pytest.mark.parametrize("level", [0, 120])
 def test_a_blank_picture_of_any_shape_has_no_source(tmp_path, shape, level):
-    heard = Scene("talker", duration_s=3)
-    frames = ((t, np.full((*shape, 3), level, np.uint8)) for t in heard.times_s)
-    path = write_video(
-        tmp_path / "blank.mp4", frames, heard.sound_blocks(), fps=25, sound_rate_hz=SOUND_RATE_HZ
-    )
-    location = engine.locate(path)
+    frames = repeat(np.full((*shape, 3), level, np.uint8))
+    location = engine.locate(filmed(tmp_path / "blank.mp4", frames, Scene("talker", duration_s=3)))
     assert not location.found
     assert not location.offset.confident
 
@@ -97,7 +115,7 @@ def test_a_range_answers_on_the_files_clock(scene_file, small_scene):
     start_s = scene.spans_s[actor][0][0]
     (source,) = engine.locate(engine.open_clip(scene_file(scene), start_s=start_s)).sources
     assert source.times_s[0] == pytest.approx(start_s, abs=0.05)
-    assert source.box_at(7) == pytest.approx(scene.boxes_at(7)[actor], abs=0.06)
+    assert iou(scene.masks_at(7, SIZE_PX)[actor], source.mask_at(7, SIZE_PX)) > 0.7
 
 
 def test_a_stroke_chooses_whom_to_track(scene_file, small_scene):

@@ -13,7 +13,11 @@ def test_luck_passes_at_the_stated_rate_however_many_shots_there_are(shots):
 
 def test_one_clear_shot_among_many_is_found_and_so_are_many_faint_ones():
     assert combined_p([15.0, *[0.8] * 200]) < 0.001
-    assert combined_p([2.2] * 40) < 0.001
+    assert combined_p([2.5] * 40) < 0.001
+
+
+def test_a_long_clip_whose_shots_are_all_a_little_lucky_is_no_source():
+    assert combined_p([0.4, 1.3, 2.5] * 100) > 0.5
 
 
 def test_more_evidence_is_never_less_surprising():
