@@ -30,7 +30,7 @@ def heat_maps(
     heat = np.zeros((len(frames), *size_px[::-1]), np.uint8)
     likeliest = np.max([np.full(len(heard), 1e-30), *(layer.belief for layer in layers)], axis=0)
     for layer in layers:
-        levels = (np.cbrt(layer.belief / likeliest) * (QUIET + (1 - QUIET) * heard))[frames]
+        levels = (np.sqrt(layer.belief / likeliest) * (QUIET + (1 - QUIET) * heard))[frames]
         shown = np.flatnonzero(levels > 0.01)
         for index, own in zip(shown, _pictures(layer, frames[shown], size_px), strict=True):
             cv2.max(heat[index], cv2.convertScaleAbs(own, alpha=255 * levels[index] / own.max()), heat[index])
