@@ -15,11 +15,14 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
+from playwright.sync_api import Browser
 
+from benchmarks.browser import Server, Visitor, chromium, serve
 from benchmarks.speed_features import FEATURES, OFFSET_MS, Feature, write_inputs
 from engine.scenes import Scene
 
@@ -34,6 +37,7 @@ CLIPS = {
 }
 LONGEST_DRAWN_S = 15  # a longer clip repeats this much
 SOUNDSIGHT = str(Path(sys.executable).with_name("soundsight"))
+_until_exit = ExitStack()
 
 
 def ffmpeg(*words: object) -> None:
@@ -118,22 +122,30 @@ def time_call(name: str, video: str) -> None:
     print(time.perf_counter() - started_s)
 
 
+@cache
+def warm_app() -> tuple[Server, Browser]:
+    """One app for the whole run, whose workers have analysed other clips before."""
+    folder = Path(_until_exit.enter_context(tempfile.TemporaryDirectory()))
+    server = _until_exit.enter_context(serve(folder / "data", local=1, workers=2))
+    browser = _until_exit.enter_context(chromium())
+    for seed in range(3):
+        visitor = Visitor(browser, server.url)
+        visitor.seconds_to_result("", Scene("talker", seed, 3, (320, 180)).write(folder / "warm-up.mp4"))
+        visitor.context.close()
+    return server, browser
+
+
 def through_page(name: str, video: Path, folder: Path) -> tuple[float, float] | None:
     """From the upload until the result plays, or for an export from choosing it until it is saved."""
-    from benchmarks.browser import Visitor, chromium, serve
-
     feature = FEATURES[name]
     if feature.page is None and feature.download is None:
         return None
-    with (
-        serve(folder / "data", local=1, workers=2) as server,
-        chromium() as browser,
-        peak_memory(server.process) as mb,
-    ):
-        visitor = Visitor(browser, server.url)
+    server, browser = warm_app()
+    visitor = Visitor(browser, server.url)  # a new visitor has no cached result
+    with closing(visitor.context), peak_memory(server.process) as mb:
         seconds = visitor.seconds_to_result(feature.page or "", video)
+        visitor.wait_until_idle()
         if feature.download:
-            visitor.wait_until_idle()
             started_s = time.perf_counter()
             visitor.download(feature.download, folder)
             seconds = time.perf_counter() - started_s
@@ -187,4 +199,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with _until_exit:
+        main()

@@ -49,7 +49,7 @@ def _export(name: str) -> Feature:
             video, engine.locate(video), name, folder / "out" / FORMATS[name].file_name
         )
 
-    return Feature(call, f"export --format {name}", download=FORMATS[name].summary, follows=True)
+    return Feature(call, f"export --format {name}", download=FORMATS[name].title, follows=True)
 
 
 FEATURES = {

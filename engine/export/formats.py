@@ -13,6 +13,7 @@ class Format:
     """`engine.export.<name>` has its writer, `write(export, target)`. `file_name` is the usual target."""
 
     name: str
+    title: str
     summary: str
     file_name: str
 
@@ -25,17 +26,21 @@ class Format:
 FORMATS = {
     entry.name: entry
     for entry in (
-        Format("overlay", "The video with the result drawn on it, with sound", "overlay.mp4"),
-        Format("matte", "A lossless luma matte, white on black", "matte.mkv"),
-        Format("cutout", "The sources cut out, as ProRes 4444 with alpha", "cutout.mov"),
-        Format("davis", "DAVIS: an indexed PNG for each frame", "davis"),
-        Format("avsbench", "AVSBench: a PNG of what sounds in each second", "avsbench"),
-        Format("coco", "COCO JSON with run-length masks", "coco.json"),
-        Format("mot", "MOTChallenge boxes", "mot.txt"),
-        Format("ava", "AVA-ActiveSpeaker predictions", "ava.csv"),
-        Format("rttm", "RTTM: who sounds when", "sources.rttm"),
-        Format("webvtt", "WebVTT cues that name who sounds", "sources.vtt"),
-        Format("csv", "A table of each source's box and activity in each frame", "sources.csv"),
+        Format(
+            "overlay", "Overlay video", "The video with the result drawn on it, with sound", "overlay.mp4"
+        ),
+        Format("matte", "Luma matte", "A lossless luma matte, white on black", "matte.mkv"),
+        Format(
+            "cutout", "Cut-out with alpha", "The sources cut out, as ProRes 4444 with alpha", "cutout.mov"
+        ),
+        Format("davis", "DAVIS masks", "DAVIS: an indexed PNG for each frame", "davis"),
+        Format("avsbench", "AVSBench masks", "AVSBench: a PNG of what sounds in each second", "avsbench"),
+        Format("coco", "COCO RLE", "COCO JSON with run-length masks", "coco.json"),
+        Format("mot", "MOT", "MOTChallenge boxes", "mot.txt"),
+        Format("ava", "AVA", "AVA-ActiveSpeaker predictions", "ava.csv"),
+        Format("rttm", "RTTM", "RTTM: who sounds when", "sources.rttm"),
+        Format("webvtt", "WebVTT", "WebVTT cues that name who sounds", "sources.vtt"),
+        Format("csv", "CSV", "A table of each source's box and activity in each frame", "sources.csv"),
     )
 }
 

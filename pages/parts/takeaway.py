@@ -30,16 +30,6 @@ from pages.parts.presentation import Presentation
 from pages.parts.publishing import publish
 from pages.parts.sentences import length_text
 
-_FORMAT_TITLES = {
-    "overlay": "Overlay video",
-    "matte": "Luma matte",
-    "cutout": "Cut-out with alpha",
-    "davis": "DAVIS masks",
-    "avsbench": "AVSBench masks",
-    "coco": "COCO RLE",
-    "webvtt": "WebVTT",
-}
-
 
 @dataclass(frozen=True)
 class Download:
@@ -53,7 +43,7 @@ class Download:
 def exports(desk: Desk, location: Location, look: OverlayStyle) -> dict[str, Download]:
     """Every export format, by title. Without a source there is only the overlay to offer."""
     return {
-        _FORMAT_TITLES.get(name, name.upper()): Download(
+        each.title: Download(
             f"{each.summary}.",
             each.file_name + ".zip" * each.is_folder,
             partial(engine.export_result, desk.clip, location, name, style=look),
