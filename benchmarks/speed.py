@@ -146,6 +146,7 @@ def through_page(name: str, video: Path, folder: Path) -> tuple[float, float] | 
         seconds = visitor.seconds_to_result(feature.page or "", video)
         visitor.wait_until_idle()
         if feature.download:
+            visitor.player.locator("video").first.evaluate("(video) => video.pause()")
             started_s = time.perf_counter()
             visitor.download(feature.download, folder)
             seconds = time.perf_counter() - started_s

@@ -90,7 +90,7 @@ def stretches(clip: Clip, progress: Progress = ignore) -> Iterator[Stretch]:
     pixels = min(WORK_PIXELS, clip.width * clip.height * 3 // 4)
     width, height = (max(side, SHORTEST_SIDE_PX) for side in clip.size_for(pixels, 8))
     pictures = clip.even_frames(rate_hz, (2 * width, 2 * height), "yuv420p")
-    with closing(read_ahead(pictures, round(USUAL_S * rate_hz / 2))) as frames:
+    with closing(read_ahead(pictures, round(USUAL_S * rate_hz / 3))) as frames:
         before = None
         for first, last in pairwise(edges):
             builder = _Builder(last - first, width, height, before)

@@ -38,7 +38,7 @@ class Encoding:
 
 PREVIEW = Encoding("mp4", "libx264", "yuv420p", {"preset": "ultrafast", "crf": "25", "g": "30"})
 """Quick to write and to seek in. Every browser plays it."""
-FINE = Encoding("mp4", "libx264", "yuv420p", {"preset": "veryfast", "crf": "17"})
+FINE = Encoding("mp4", "libx264", "yuv420p", {"preset": "superfast", "crf": "17"})
 """Looks like its source. Every browser plays it."""
 LOSSLESS_GREY = Encoding("matroska", "ffv1", "gray", {"level": "3"}, "flac")
 WITH_ALPHA = Encoding("mov", "prores_aw", "yuva444p10le", {"vendor": "apl0"}, "pcm_s16le")

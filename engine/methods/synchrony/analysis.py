@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from engine.features.evening import smooth
 from engine.features.hearing import RATE_HZ, Hearing, listen
@@ -40,16 +41,17 @@ def analyse(
     clip: Clip, settings: SynchronySettings, progress: Progress, strokes: Sequence[Stroke]
 ) -> Location:
     """Find every source, outline and follow it, and time the sound."""
-    hearing = listen(clip, analysis_rate_hz(clip), between(progress, 0, 0.05))
-    analysis = _Analysis(clip, hearing, settings, strokes)
-    for number, stretch in enumerate(stretches(clip, between(progress, 0.05, 1))):
-        for frames in stretch.shots():
-            analysis.add(stretch[frames])
-        share = (stretch.times_s[-1] - clip.start_s) / clip.duration_s
-        del stretch  # so that two are never held at once
-        if number == 0 and share < 0.6:
-            progress(Update(0.05 + 0.9 * share, "Watching and listening", analysis.result()))
-    return analysis.result()
+    with threadpool_limits(1, "blas"):  # its idle threads spin, on a core that the decoder needs
+        hearing = listen(clip, analysis_rate_hz(clip), between(progress, 0, 0.05))
+        analysis = _Analysis(clip, hearing, settings, strokes)
+        for number, stretch in enumerate(stretches(clip, between(progress, 0.05, 1))):
+            for frames in stretch.shots():
+                analysis.add(stretch[frames])
+            share = (stretch.times_s[-1] - clip.start_s) / clip.duration_s
+            del stretch  # so that two are never held at once
+            if number == 0 and share < 0.6:
+                progress(Update(0.05 + 0.9 * share, "Watching and listening", analysis.result()))
+        return analysis.result()
 
 
 class _Analysis:
