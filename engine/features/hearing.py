@@ -88,12 +88,13 @@ class Hearing:
 
 def listen(clip: Clip, frame_rate_hz: float, progress: Progress) -> Hearing:
     """The clip's sound, smoothed to what frames at `frame_rate_hz` can show."""
-    blocks, heard = [], 0
+    # One array, as the memory of an hour's small blocks would never be given back.
+    energies, heard = np.empty((round(clip.duration_s * RATE_HZ) + 2, BAND_COUNT), np.float32), 0
     for block in _band_energies(clip):
-        blocks.append(block)
+        energies[heard : heard + len(block)] = block
         heard += len(block)
         progress(Update(min(1.0, heard / RATE_HZ / clip.duration_s), "Listening"))
-    energies = np.concatenate(blocks)
+    energies = energies[:heard]
     edges = np.linspace(0, heard, max(1, round(heard / RATE_HZ / PASSAGE_S)) + 1).astype(int)
     parts = []
     for first, last in pairwise(edges):

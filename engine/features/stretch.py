@@ -106,6 +106,7 @@ def stretches(clip: Clip, progress: Progress = ignore) -> Iterator[Stretch]:
                 yield _latest[key]
             else:
                 yield builder.finish(clip.start_s + first / rate_hz, rate_hz)
+            del builder  # before the next one takes its room
 
 
 class _Builder:

@@ -44,12 +44,13 @@ def analyse(
     with threadpool_limits(1, "blas"):  # its idle threads spin, on a core that the decoder needs
         hearing = listen(clip, analysis_rate_hz(clip), between(progress, 0, 0.05))
         analysis = _Analysis(clip, hearing, settings, strokes)
-        for number, stretch in enumerate(stretches(clip, between(progress, 0.05, 1))):
+        for stretch in stretches(clip, between(progress, 0.05, 1)):
+            is_first = not analysis.times_s
             for frames in stretch.shots():
                 analysis.add(stretch[frames])
             share = (stretch.times_s[-1] - clip.start_s) / clip.duration_s
             del stretch  # so that two are never held at once
-            if number == 0 and share < 0.6:
+            if is_first and share < 0.6:
                 progress(Update(0.05 + 0.9 * share, "Watching and listening", analysis.result()))
         return analysis.result()
 
