@@ -21,6 +21,8 @@ _STRIDE_S = 0.14
 _SLOW = 0.3  # the share of its radius that an object may move in a stride
 _LOOKING_S = 0.3  # after this long without a hold, flow alone carries it through most frames
 _LONGEST_COVER_S = 2.5
+_GONE = 0.25  # the match below which the object is not where it was thought to be
+_NEARBY = 3  # radii
 _LEAST_IN_PICTURE = 0.15
 
 
@@ -117,11 +119,19 @@ class _Walker:
             if self.look_alikes is None:
                 self.look_alikes = _look_alikes(stretch, self.track, self.held, self.turn)
             found, its_match = _search(stretch, shape, frame, self.turn, self.look_alikes)
-            if its_match >= max(sure, FOUND):
+            if its_match >= max(sure, FOUND) and self._may_jump(pose, match, found):
                 if pose is None or abs(found(shape.centre) - pose(shape.centre)) > shape.radius_px / 4:
                     _bridge(stretch, self.track, self.held, frame, found, sure)
                 pose, match, self.pose = found, its_match, None
         self._keep(pose, match)
+
+    def _may_jump(self, carried: Pose | None, match: float, found: Pose) -> bool:
+        """What may still be here, or keeps changing its looks, is not given up for its like far away."""
+        if carried is None or (match < _GONE and self.usual > UNCHANGED):
+            return True
+        centre = self.shape.centre
+        away_px = min(abs(found(centre) - last(centre)) for last in (carried, self.track.pose(self.held)))
+        return away_px < _NEARBY * self.shape.radius_px
 
     def _keep(self, pose: Pose | None, match: float) -> None:
         """Record the next frame."""

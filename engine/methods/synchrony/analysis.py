@@ -32,6 +32,7 @@ from engine.strokes import Stroke
 NAME = "synchrony"
 SETTLED = 6.0  # the surprise at which a shot's lag is expected of the next
 LATER_TRY = 1.5  # what a suspect's surprise loses for not being the first that was tried
+LATER_TURN = 0.5  # and for being the first only in a turn whose ends were chosen to fit
 MOST_OUTLINED = 4
 LONG_S = 300  # from this length, heat maps are fewer and smaller
 GUESSABLE_P = 0.8
@@ -79,7 +80,10 @@ class _Analysis:
         heard = audible(self.hearing.loudness_at(shot.times_s + lag_s), shot.rate_hz)
         motion = motion_maps(shot)
         focuses = [focus_on(suspect, motion) for suspect in suspects]
-        surprises = [float(surprise(np.array(each.evidence))) - LATER_TRY for each in suspects]
+        surprises = [
+            float(surprise(np.array(each.evidence))) - (LATER_TURN if each.leads else LATER_TRY)
+            for each in suspects
+        ]
         surprises[:1] = self.surprises[-1:] if suspects else []
         outlined = self._worth_outlining(suspects, surprises, shot.rate_hz)
         sightings = [

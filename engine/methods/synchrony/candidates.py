@@ -98,7 +98,7 @@ def _mouth_or_point(places: Places, own: np.ndarray, each: np.ndarray) -> int:
     rival = int(np.argmax(np.where(rivals, own, -np.inf)))
     mouth, point = (rival, best) if is_point[best] else (best, rival)
     plain = min(places.plainness[mouth], 1)
-    allowed = (0.9 + 0.7 * plain**2) * own[mouth] + 1 + 5 * plain
+    allowed = (1.15 + 0.45 * plain**2) * own[mouth] + 1 + 5 * plain
     return mouth if own[point] < allowed and (mouth == best or each[mouth] > 0) else point
 
 

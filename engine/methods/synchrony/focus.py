@@ -46,7 +46,10 @@ def focus_on(suspect: Suspect, motion: np.ndarray) -> Focus:
     centres_px = places.paths_px.mean(axis=1)
     scatter_px = np.sqrt(shares @ np.sum((centres_px - shares @ centres_px) ** 2, axis=1))
     field = _drawn(
-        places.paths_px, suspect.relevance, motion.shape, np.clip(scatter_px, LEAST_REACH_PX, MOST_REACH_PX)
+        places.paths_px,
+        suspect.relevance**1.5,
+        motion.shape,
+        np.clip(scatter_px, LEAST_REACH_PX, MOST_REACH_PX),
     )
     field = _peaking_at_one(
         field * (motion + 0.1 * (motion * field).max(axis=(1, 2), keepdims=True) + 1e-3) ** 2.5

@@ -26,6 +26,7 @@ class Suspect:
     ----------
     places, relevance : the places that move with it, the best first, and how well each matches, from 0 to 1.
     evidence : the log of how much likelier it is a source than luck.
+    leads : whether it was the first found in its best turn.
     gain, on : (T,) each frame's log odds, and the probability, that it has the floor if it is a source.
     sure : (T,) the probability that it is a source, turn by turn.
     agreement : (T,) high at the moments that made the match.
@@ -34,6 +35,7 @@ class Suspect:
     places: Places
     relevance: np.ndarray
     evidence: float
+    leads: bool
     gain: np.ndarray
     on: np.ndarray
     sure: np.ndarray
@@ -106,6 +108,7 @@ def _suspect(places: Places, group: list[Candidate]) -> Suspect:
         places[members],
         scores[members] / scores.max(),
         group[0].evidence + further,
+        group[0].rank == 0,
         gain,
         on,
         sure,
