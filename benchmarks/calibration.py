@@ -18,9 +18,10 @@ import engine
 from engine.features.hearing import RATE_HZ, Hearing, listen
 from engine.features.stretch import analysis_rate_hz, stretches
 from engine.methods.synchrony.chance import combined_p
-from engine.methods.synchrony.places import Places, find_places
+from engine.methods.synchrony.places import Places
 from engine.methods.synchrony.search import lag_prior, lags_for, search_lags
 from engine.methods.synchrony.settings import SynchronySettings
+from engine.methods.synchrony.watching import find_places
 from engine.progress import ignore
 from engine.scenes import KINDS, Scene
 

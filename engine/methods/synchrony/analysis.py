@@ -18,13 +18,13 @@ from engine.methods.synchrony.focus import focus_on, motion_maps
 from engine.methods.synchrony.heat import Layer, heat_maps
 from engine.methods.synchrony.hints import heed_strokes, sources_meant
 from engine.methods.synchrony.identities import Cast, Sighting, as_source
-from engine.methods.synchrony.places import find_places
 from engine.methods.synchrony.search import SHORTEST_SHOT_S, LagSearch, lag_prior, lags_for, search_lags
 from engine.methods.synchrony.settings import SynchronySettings
 from engine.methods.synchrony.sounding import audible
 from engine.methods.synchrony.suspects import Suspect, find_suspects
 from engine.methods.synchrony.timing import time_the_sound
 from engine.methods.synchrony.turns import split_into_turns, surprise_of_turns
+from engine.methods.synchrony.watching import find_places
 from engine.progress import Progress, Update, between
 from engine.results import Location, MapSequence, Offset
 from engine.strokes import Stroke

@@ -14,9 +14,9 @@ from engine.features.stretch import analysis_rate_hz, stretches
 from engine.media import Clip
 from engine.methods.synchrony.chance import combined_p
 from engine.methods.synchrony.hints import narrowed
-from engine.methods.synchrony.places import find_places
 from engine.methods.synchrony.search import SHORTEST_SHOT_S, lag_prior, lags_for, search_lags
 from engine.methods.synchrony.settings import SynchronySettings
+from engine.methods.synchrony.watching import find_places
 from engine.progress import Progress, between
 
 Box = tuple[float, float, float, float]
