@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 import engine
 from engine.features.hearing import listen
 from engine.features.stretch import stretches
-from engine.methods.synchrony.places import find_places
 from engine.methods.synchrony.search import lags_for, search_lags
 from engine.methods.synchrony.timing import time_the_sound
 from engine.methods.synchrony.timing_course import PRICE, _best_path
+from engine.methods.synchrony.watching import find_places
 from engine.progress import ignore
 from engine.scenes import Scene
 from engine.sync.verdict import verdict
