@@ -131,16 +131,16 @@ class _Analysis:
         rate = self.settings.false_alarm_rate
         p_value = combined_p(self.surprises) if self.surprises else 1.0
         times_s = np.concatenate(self.times_s)
-        chosen = (
-            self.cast.sources(rate) if p_value <= rate else self.cast.ranked()[: int(p_value < GUESSABLE_P)]
-        )
-        tracks = tuple(
-            as_source(each, number, times_s, self.rate_hz) for number, each in enumerate(chosen, 1)
-        )
-        sources, guess = (tracks, None) if p_value <= rate else ((), next(iter(tracks), None))
         offset = (
             time_the_sound(self.searches, self.hearing, rate) if self.searches else Offset(NAME, None, False)
         )
+        # A link far out of sync is less expected, and so less surprising; but a sure offset has a source.
+        found = p_value <= rate or offset.confident
+        chosen = self.cast.sources(rate) if found else self.cast.ranked()[: int(p_value < GUESSABLE_P)]
+        tracks = tuple(
+            as_source(each, number, times_s, self.rate_hz) for number, each in enumerate(chosen, 1)
+        )
+        sources, guess = (tracks, None) if found else ((), next(iter(tracks), None))
         step = max(RATE_HZ // 50, len(self.hearing.loudness) // 4000)
         loudness = {
             "loudness_times_s": self.hearing.times_s[::step],
