@@ -105,7 +105,10 @@ def test_a_late_message_about_the_clip_before_does_not_undo_an_upload(visitor, b
 def test_an_analysis_can_be_cancelled(visitor, ball_video):
     visitor.open("?method=cca&picture_pixels=76800&worms=200")
     visitor.upload(ball_video)
-    visitor.page.locator(".st-key-head").get_by_role("button", name="Cancel").click()
+    # Until the run that opens the upload has ended, the button on show is the demo's.
+    expect(visitor.page.get_by_role("button", name="All 6 s").first).to_be_visible()
+    settled = visitor.page.locator("[data-test-script-state=notRunning] .st-key-head")
+    settled.get_by_role("button", name="Cancel").click()
     expect(visitor.page.get_by_role("note")).to_have_text("The work was cancelled.")
     visitor.choose("Method", "synchrony")
     expect(visitor.headline).to_contain_text("one object")
