@@ -36,15 +36,12 @@ class Excerpt:
         """How much earlier everything comes on the excerpt's clock."""
         return self.original.start_s - self.clip.start_s
 
-    def covers(self, original_s: float) -> bool:
-        return self.original.start_s <= original_s < self.original.end_s
-
     def work(self, work: Work) -> Work:
         """Work on the original, whose analyses are of the range, as work on the excerpt."""
         strokes = tuple(
             each.model_copy(update={"time": each.time - self.cut_s})
             for each in work.strokes
-            if self.covers(each.time)
+            if self.original.covers(each.time)
         )
         return Work.of(
             self.clip,
@@ -56,7 +53,7 @@ class Excerpt:
 
     def _reference(self, reference: Reference) -> Reference | None:
         masks = reference.masks
-        kept = [index for index, time_s in enumerate(masks.times_s) if self.covers(time_s)]
+        kept = [index for index, time_s in enumerate(masks.times_s) if self.original.covers(time_s)]
         masks = replace(masks, times_s=masks.times_s[kept], packed=tuple(masks.packed[k] for k in kept))
         return replace(reference, masks=self._maps(masks)) if kept else None
 

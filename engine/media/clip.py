@@ -85,6 +85,9 @@ class Clip:
         status = self.path.stat()
         return _sha256(self.path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
+    def covers(self, time_s: float) -> bool:
+        return self.start_s <= time_s < self.end_s
+
     def between(self, start_s: float, end_s: float) -> Clip:
         """Another range of the same file. Its start moves to the nearest frame."""
         first_s, step_s = self.survey.picture.first_s, 1 / self.fps

@@ -40,14 +40,11 @@ class Desk:
     @property
     def strokes(self) -> tuple[Stroke, ...]:
         """Those within the range."""
-        return tuple(stroke for stroke in self.notes.strokes if self.covers(stroke.time))
+        return tuple(stroke for stroke in self.notes.strokes if self.clip.covers(stroke.time))
 
     @property
     def reference(self) -> Reference | None:
         return self.work.reference if self.work else None
-
-    def covers(self, time_s: float) -> bool:
-        return self.clip.start_s <= time_s < self.clip.end_s
 
     def note(self, **changes: Any) -> None:
         """Change the notes, keeping what another tab has written meanwhile."""

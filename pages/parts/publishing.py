@@ -53,5 +53,5 @@ def published(project: Project) -> Presentation:
 
 
 def _moved(excerpt: Excerpt, outlines: tuple[Outline, ...]) -> tuple[Outline, ...]:
-    within = (each for each in outlines if excerpt.covers(each.time_s))
+    within = (each for each in outlines if excerpt.original.covers(each.time_s))
     return tuple(replace(each, time_s=each.time_s - excerpt.cut_s) for each in within)

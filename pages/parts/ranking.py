@@ -38,7 +38,7 @@ def which_sounds(desk: Desk, reel: Reel, method: str) -> None:
     if not regions:
         return
     boxes = [(*region.points[0], *region.points[2]) for region in regions]
-    time_s = regions[-1].time_s if desk.covers(regions[-1].time_s) else None
+    time_s = regions[-1].time_s if desk.clip.covers(regions[-1].time_s) else None
     job = jobs.ask(
         "ranking", desk.key(method, regions), partial(tasks.rank_boxes, desk.clip, boxes, time_s, method)
     )

@@ -76,7 +76,7 @@ def _drawing(desk: Desk, reel: Reel) -> None:
         desk.note(outlines=desk.notes.outlines[:-1])
         wipe()
 
-    outlines = tuple(outline for outline in desk.notes.outlines if desk.covers(outline.time_s))
+    outlines = tuple(outline for outline in desk.notes.outlines if desk.clip.covers(outline.time_s))
     read = partial(reference_from_outlines, outlines, desk.clip, origin="what you drew")
     st.caption("Or draw around whatever sounds, on a few frames.")
     with st.container(horizontal=True):
