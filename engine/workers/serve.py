@@ -69,8 +69,11 @@ def _outcome(request: bytes, cancelled: threading.Event, replies: IO[bytes]) -> 
 
 
 def _reply(replies: IO[bytes], message: bytes) -> None:
-    replies.write(message)
-    replies.flush()
+    try:
+        replies.write(message)
+        replies.flush()
+    except OSError:
+        os._exit(0)  # the parent has gone, and the listener has yet to notice
 
 
 if __name__ == "__main__":
