@@ -9,7 +9,7 @@ from pathlib import Path
 from engine.export.frames import write_with_sound
 from engine.media import Clip
 from engine.media.encode import PREVIEW
-from engine.media.remux import plays_in_browsers, write_for_browsers
+from engine.media.remux import plays_in_browsers, write_bare_mp4
 from engine.progress import Progress, ignore
 from engine.render.overlay import DEFAULT_STYLE, OverlayStyle, draw_overlay
 from engine.results import Location
@@ -23,7 +23,7 @@ def write_playable(clip: Clip, path: str | os.PathLike[str], *, progress: Progre
     if not plays_in_browsers(clip):
         return write_preview(clip, path, progress=progress)
     clip.refuse_as_target(Path(path))
-    write_for_browsers(clip, Path(path), progress)
+    write_bare_mp4(clip, Path(path), progress)
     return Path(path)
 
 

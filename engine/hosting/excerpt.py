@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from engine.evaluation import Reference
-from engine.export.excerpt import is_whole_file, write_excerpt
-from engine.hosting.project import Project, link_or_copy
+from engine.export.excerpt import write_excerpt
+from engine.hosting.project import Project
 from engine.media import Clip, open_clip
 from engine.progress import Progress, ignore
 from engine.results import Location, MapSequence, Offset, Source
@@ -23,10 +23,7 @@ class Excerpt:
 
     @classmethod
     def put_in(cls, project: Project, original: Clip, progress: Progress = ignore) -> Excerpt:
-        """Give a new project its video."""
-        if is_whole_file(original):
-            link_or_copy(original.path, video := project.place_for_video(original.name))
-            return cls(original, replace(original, path=video))
+        """Give a new project its video. Even a whole file is written anew: a phone tags it with its place."""
         video = project.place_for_video(f"{PurePath(original.name).stem}.mp4")
         write_excerpt(original, video, progress=progress)
         return cls(original, open_clip(video, limits=original.limits))

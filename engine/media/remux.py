@@ -54,21 +54,32 @@ def write_shifted(clip: Clip, target: Path, shifts: Sequence[Shift], progress: P
     return notes
 
 
-def plays_in_browsers(clip: Clip) -> bool:
-    """Whether the clip is a whole file whose picture browsers show as we do."""
+def fits_in_mp4(clip: Clip) -> bool:
+    """Whether the clip is a whole file whose picture an MP4 holds as it is."""
     picture = clip.survey.picture
-    mirrored = picture.transposed ^ picture.flipped_x ^ picture.flipped_y
     return (
         clip.survey.container in ("mov", "matroska")
-        and (picture.codec, picture.pixel_aspect) == ("h264", 1)
-        and picture.pixel_format in ("yuv420p", "yuvj420p")
-        and picture.width * picture.height <= BROWSER_PIXELS
-        and not (picture.interlaced or picture.high_dynamic_range or mirrored or clip.survey.cut_short)
+        and picture.codec in ("h264", "hevc")
+        and picture.pixel_aspect == 1
+        and not clip.survey.cut_short
         and (clip.start_s, clip.end_s) == (picture.first_s, picture.end_s)
     )
 
 
-def write_for_browsers(clip: Clip, target: Path, progress: Progress) -> None:
+def plays_in_browsers(clip: Clip) -> bool:
+    """Whether browsers would show that picture as we do."""
+    picture = clip.survey.picture
+    mirrored = picture.transposed ^ picture.flipped_x ^ picture.flipped_y
+    return (
+        fits_in_mp4(clip)
+        and picture.codec == "h264"
+        and picture.pixel_format in ("yuv420p", "yuvj420p")
+        and picture.width * picture.height <= BROWSER_PIXELS
+        and not (picture.interlaced or picture.high_dynamic_range or mirrored)
+    )
+
+
+def write_bare_mp4(clip: Clip, target: Path, progress: Progress) -> None:
     """Copy the picture and the clip's one sound track into an MP4 whose zero is `start_s`, with no tags."""
     track, late_s = clip.sound_tracks[clip.sound_track], -clip.sound_delay_s
     retiming = Retiming(clip.file, track, [Shift(clip.start_s, clip.end_s, late_s, late_s)], -clip.start_s)

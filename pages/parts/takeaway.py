@@ -14,7 +14,6 @@ from urllib.parse import urljoin
 import streamlit as st
 
 import engine
-from engine.export.excerpt import is_whole_file
 from engine.export.formats import FORMATS
 from engine.files import safe_name
 from engine.render.overlay import OverlayStyle
@@ -104,9 +103,9 @@ def _download_menu(desk: Desk, downloads: Mapping[str, Download], ready: bool) -
 def _share_menu(desk: Desk, shown: Presentation, work: tasks.WorkParts, ready: bool) -> None:
     shares, visitor = host().shares, workspace()
     with st.popover("Share", icon=":material/link:", width="stretch", key="share"):
-        what = "the whole file" if is_whole_file(desk.clip) else "only this range and sound track"
         st.markdown(
-            f"Anyone with the link can play this result, and copy **{what}** with your work on it. "
+            "Anyone with the link can play this result, and copy **this range and sound track** with your "
+            "work on it. The file's tags, such as where it was filmed, are left out. "
             f"It lasts {length_text(86400 * host().settings.share_days)}. Revoking it takes no copy back."
         )
         if host().settings.local:

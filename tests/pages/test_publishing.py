@@ -16,7 +16,7 @@ from pages.parts.notes import Notes, Span, read_notes
 from pages.parts.presentation import Panel, Presentation, Reel
 from pages.parts.publishing import publish, published
 from pages.parts.tasks import WorkParts
-from tests.media.slate import ffmpeg, lateness_ms, number_on, write_slate
+from tests.media.slate import VARIANTS, ffmpeg, lateness_ms, number_on, write_slate
 from tests.storage.samples import sample_location
 
 TIMES_S = (0.2, 1.4, 3.6)
@@ -92,8 +92,21 @@ def test_only_the_chosen_sound_track_is_shared(share, slate, tmp_path):
     assert lateness_ms(shared.sound(), 0, 2) == pytest.approx(lateness_ms(clip.sound(), 0, 2), abs=5)
 
 
-def test_a_whole_file_is_shared_as_it_is(share, slate):
-    project = share(engine.open_clip(slate, sound_delay_s=0.2))
-    assert project.video.read_bytes() == slate.read_bytes()
-    assert [stroke.time for stroke in project.work().strokes] == list(TIMES_S)
-    assert read_notes(project, None).span.sound_delay_s == 0.2
+@pytest.mark.parametrize(
+    ("name", "how"),
+    [
+        *((name, VARIANTS[name]) for name in ("plain.mp4", "ten-bit.mov", "lossless.mkv", "browser.webm")),
+        ("upright.mov", "-c copy -metadata:s:v rotate=90"),
+    ],
+)
+def test_a_whole_file_is_shared_as_it_plays_but_without_its_tags(share, slate, tmp_path, name, how):
+    tags = "-metadata location=+48.8584+002.2945/ -metadata title=Kitchen -metadata:s:v title=Kitchen"
+    original = engine.open_clip(ffmpeg(slate, tmp_path / name, f"{how} {tags}"), sound_delay_s=0.2)
+    project = share(original)
+    assert b"Kitchen" in original.path.read_bytes()
+    assert not any(tag in project.video.read_bytes() for tag in (b"Kitchen", b"48.8584", b"loci"))
+
+    shared = engine.open_clip(project.video)
+    assert np.abs(shared.frame_at(2.01).astype(int) - original.frame_at(2.01)).mean() < 3
+    assert lateness_ms(shared.sound(), 0, 2) == pytest.approx(lateness_ms(original.sound(), 0, 2), abs=2)
+    assert [stroke.time for stroke in project.work().strokes] == pytest.approx(TIMES_S, abs=0.01)
