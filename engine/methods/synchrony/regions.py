@@ -10,7 +10,7 @@ from statistics import NormalDist
 import numpy as np
 
 from engine.features.hearing import listen
-from engine.features.stretch import analysis_rate_hz, stretches
+from engine.features.stretch import Stretch, analysis_rate_hz, stretches
 from engine.media import Clip
 from engine.methods.synchrony.chance import combined_p
 from engine.methods.synchrony.hints import narrowed
@@ -41,22 +41,21 @@ def rank_boxes(
     hearing = listen(clip, rate_hz, between(progress, 0, 0.05))
     lags_s = lags_for(min(settings.max_offset_s, clip.duration_s / 2), rate_hz)
     surprises: list[list[float]] = [[] for _ in boxes]
+
+    def test(shot: Stretch) -> None:
+        places = find_places(shot, hearing)
+        drawn_on = None if time_s is None else shot.frame_at(time_s)
+        centres_px = np.median(places.paths_px, axis=1) if drawn_on is None else places.paths_px[:, drawn_on]
+        centres = centres_px / shot.size_px
+        for box, own in zip(boxes, surprises, strict=True):
+            if (inside := ((centres >= box[:2]) & (centres <= box[2:])).all(axis=1)).any():
+                own.append(search_lags(narrowed(places, inside), hearing, lags_s).surprise(lag_prior(lags_s)))
+
     for stretch in stretches(clip, between(progress, 0.05, 1)):
-        for shot in (stretch[frames] for frames in stretch.shots()):
-            if len(shot) < SHORTEST_SHOT_S * rate_hz:
-                continue
-            places = find_places(shot, hearing)
-            drawn_on = None if time_s is None else shot.frame_at(time_s)
-            centres_px = (
-                np.median(places.paths_px, axis=1) if drawn_on is None else places.paths_px[:, drawn_on]
-            )
-            centres = centres_px / shot.size_px
-            for box, own in zip(boxes, surprises, strict=True):
-                inside = ((centres >= box[:2]) & (centres <= box[2:])).all(axis=1)
-                if inside.any():
-                    own.append(
-                        search_lags(narrowed(places, inside), hearing, lags_s).surprise(lag_prior(lags_s))
-                    )
+        for frames in stretch.shots():
+            if frames.stop - frames.start >= SHORTEST_SHOT_S * rate_hz:
+                test(stretch[frames])
+        del stretch  # so that two are never held at once
 
     scores = []
     for index, (box, own) in enumerate(zip(boxes, surprises, strict=True)):
