@@ -22,6 +22,7 @@ from engine.segment.surroundings import Surroundings
 # A head in sides of the face finder's square: half its width, half its height, and how far up its centre is.
 _HEAD_HALF_WIDTH, _HEAD_HALF_HEIGHT, _HEAD_RISE = 0.52, 0.68, 0.08
 _USUAL_REACH_PX = 35  # how far from the part its object is looked for, where the part jolts by a pixel
+_BEYOND_BUSY_PX = 14
 _FAST_PX_PER_S = 50
 _SAMPLED_FRAMES = 32
 
@@ -112,10 +113,12 @@ def _worked_object(
     maps = _busy_area(surroundings.change(frames, frame), point, reach_px)
     busy, expected = (cv2.resize(image, stretch.size_px) for image in maps)
     inside = _blob(busy * strange * expected * ~taken, point, 0.8)
+    # However clear the edge of a table or a screen that it is on, the object ends near what is busy.
+    far = distance_to(expected > 0.4) > _BEYOND_BUSY_PX
     # Of the busy area, what is there just now counts for more than the backdrop that shows between visits.
     present = (2 * strange / (strange[inside].mean() + 1e-6)).clip(0, 1)
     expected = (expected * (0.5 + 1.6 * present)).clip(0, 1)
-    seeds = Seeds(frame, inside, taken & ~inside, expected, trust=2, reach=1.9)
+    seeds = Seeds(frame, inside, (taken | far) & ~inside, expected, trust=2, reach=1.9)
     return Shape.of(stretch, frame, solve(stretch, shot, seeds), restless=busy)
 
 

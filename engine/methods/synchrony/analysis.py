@@ -35,7 +35,6 @@ LATER_TRY = 1.5  # what a suspect's surprise loses for not being the first that 
 LATER_TURN = 0.5  # and for being the first only in a turn whose ends were chosen to fit
 MOST_OUTLINED = 4
 LONG_S = 300  # from this length, heat maps are fewer and smaller
-GUESSABLE_P = 0.8
 
 
 def analyse(
@@ -136,7 +135,7 @@ class _Analysis:
         )
         # A link far out of sync is less expected, and so less surprising; but a sure offset has a source.
         found = p_value <= rate or offset.confident
-        chosen = self.cast.sources(rate) if found else self.cast.ranked()[: int(p_value < GUESSABLE_P)]
+        chosen = self.cast.sources(rate) if found else self.cast.ranked()[:1]
         tracks = tuple(
             as_source(each, number, times_s, self.rate_hz) for number, each in enumerate(chosen, 1)
         )

@@ -18,7 +18,7 @@ SHORTLIST = 400
 OBJECT_PX = 30.0
 LEFTOVER = 0.08  # a strong source is never wholly explained, and what is left of it must not pass for another
 COUPLED = 6.0
-COUPLED_SHARE = 0.3
+COUPLED_SHARE, SHAKEN_SHARE = 0.3, 0.7  # of a place's own match with the sound
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +61,8 @@ def find_candidates(places: Places, turn: Turn, hearing: Hearing, lag_s: float) 
         shifted = np.stack([np.roll(echo.predicted, step, axis=0) for step in range(-2, 3)])
         coupling = Matcher(places, echo.predicted).scores(shifted).max(axis=0)
         shake = 2 * max(0, np.median(coupling))  # what every place shares comes from the camera
-        other_mouth = places.is_mouth & places.is_mouth[best]
-        belongs = near | (coupling > np.maximum(shake + COUPLED, COUPLED_SHARE * own) * (1 + 2 * other_mouth))
+        coupling /= 1 + 2 * (places.is_mouth & places.is_mouth[best])
+        belongs = near | (coupling > np.maximum(shake + COUPLED, COUPLED_SHARE * own))
         members = np.flatnonzero(belongs)
         members = members[np.argsort(members != best, kind="stable")]
         evidence = float(turn.chance.discounted(pool(each[belongs])))
@@ -72,7 +72,8 @@ def find_candidates(places: Places, turn: Turn, hearing: Hearing, lag_s: float) 
             Candidate(turn.frames, numbers[members], own[members], evidence, len(candidates), echo)
         )
         heard = echo.removed_from(heard)
-        left = np.flatnonzero(~belongs)
+        # What the source merely shakes is no part of it, but no further source either.
+        left = np.flatnonzero(~belongs & (coupling <= np.maximum(COUPLED, SHAKEN_SHARE * own)))
         left = left[np.argsort(-each[left])[:SHORTLIST]]
         numbers, places = numbers[left], places[left]
     return candidates
@@ -98,8 +99,17 @@ def _mouth_or_point(places: Places, own: np.ndarray, each: np.ndarray) -> int:
     rival = int(np.argmax(np.where(rivals, own, -np.inf)))
     mouth, point = (rival, best) if is_point[best] else (best, rival)
     plain = min(places.plainness[mouth], 1)
+    if plain == 0 and _matches_beyond_face(places, own, mouth):
+        return point
     allowed = (1.15 + 0.45 * plain**2) * own[mouth] + 1 + 5 * plain
     return mouth if own[point] < allowed and (mouth == best or each[mouth] > 0) else point
+
+
+def _matches_beyond_face(places: Places, own: np.ndarray, mouth: int) -> bool:
+    """Whether what passed for a small face's lips is part of something larger, such as a dog's muzzle."""
+    distances_px = places.distances_px(mouth)
+    beyond = ~places.is_mouth & (distances_px > places.face_px[mouth].mean()) & (distances_px < 2 * OBJECT_PX)
+    return np.count_nonzero(own[beyond] > 0.6 * own[mouth]) >= 3
 
 
 def _plainest_mouth(places: Places, own: np.ndarray, best: int) -> int:

@@ -2,7 +2,7 @@
 
 Five small questions are asked, in place of one CCA with so many weights that anything would fit. Two have an
 expected sign: more change with more flux, and opening with swelling. Three let the place move as it likes
-with each series of the sound. Each answer is scaled by what luck gives series of that smoothness.
+with a series of the sound. Each answer is scaled by what luck gives series of that smoothness.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.features.evening import autocorrelation
-from engine.features.hearing import FLUX, SWELL, TILT
+from engine.features.hearing import FLUX, GLIDE, ONSET, SWELL
 from engine.methods.synchrony.places import SEEN, Places
 
 SHARPNESS = 1.5
@@ -29,11 +29,11 @@ class Question:
 
 
 QUESTIONS = (
-    Question("activity", FLUX, 1.4, 1.8),
-    Question("opening", SWELL, 0.5, 1.3),
-    Question("signed", SWELL, 0.35, 0.25),
-    Question("signed", TILT, 0.2, 0.2),
-    Question("signed", FLUX, 0.2, 0.0),
+    Question("activity", FLUX, 1.3, 1.8),
+    Question("opening", SWELL, 0.0, 1.4),
+    Question("signed", SWELL, 0.15, 0.3),
+    Question("signed", ONSET, 0.4, 0.0),
+    Question("signed", GLIDE, 0.25, 0.2),
 )
 
 

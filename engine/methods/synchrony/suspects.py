@@ -24,7 +24,7 @@ class Suspect:
 
     Attributes
     ----------
-    places, relevance : the places that move with it, the best first, and how well each matches, from 0 to 1.
+    places, relevance : the places that move with it, the best first, and how much each counts, from 0 to 1.
     evidence : the log of how much likelier it is a source than luck.
     leads : whether it was the first found in its best turn.
     gain, on : (T,) each frame's log odds, and the probability, that it has the floor if it is a source.
@@ -104,9 +104,11 @@ def _suspect(places: Places, group: list[Candidate]) -> Suspect:
     members = members[np.argsort(members != group[0].members[0], kind="stable")]
     further = sum(max(0.0, each.evidence - 0.5) for each in speakers if each is not group[0])
     agreement = smooth(agreement.clip(0), 0.06 * places.rate_hz) * on
+    # A sleeve that shakes with each blow can match better than the hammer, which moves far more.
+    relevance = (scores * np.sqrt(places.prior))[members]
     return Suspect(
         places[members],
-        scores[members] / scores.max(),
+        relevance / relevance.max(),
         group[0].evidence + further,
         group[0].rank == 0,
         gain,

@@ -22,7 +22,7 @@ from engine.parallel import side_by_side
 
 GRID_PX = 8
 MOST_FINE, MOST_COARSE = 420, 160
-RIDGE = 1.0
+RIDGE = 0.7
 FACE_ODDS = 0.5  # of a plain face's mouth against all other places together
 LIPS_ODDS = 1.0  # of all lips that have no face, likewise
 LEAST_ODDS = 0.01  # for which a face is worth a close look
@@ -30,14 +30,13 @@ LEAST_VOICE = 1.0  # the odds of a voice from which tiny faces and lips are look
 WIDEST_JAW_PX = 50
 SIDE_PER_SPREAD = 5.8  # a face's side, over the spread of what opens with its lips
 MEMORY_S = 0.4  # beyond this, an evened series resembles itself only through rhythm
-FLOW_Y = patches.SIGNED_COUNT + 1
+SHIFT = slice(patches.SHIFT_Y + 1)
 OPENING = {
-    patches.SHIFT_Y: 1,
-    FLOW_Y: 1,
-    patches.STRETCH_Y: 1,
-    patches.BRIGHTNESS: -1,
-    patches.EDGES: 1,
-    patches.CONTRAST: 1,
+    patches.SHIFT_Y: 0.9,
+    patches.STRETCH_Y: 1.0,
+    patches.BRIGHTNESS: -0.7,
+    patches.EDGES: 0.5,
+    patches.CONTRAST: 0.3,
 }
 
 
@@ -66,6 +65,7 @@ def _moving_points(shot: Stretch, residual: np.ndarray, shrink: int, most: int) 
     frames = shot.grey if shrink == 1 else np.stack([halved(frame) for frame in shot.grey])
     changes = patches.patch_changes(frames, paths_px / shrink)
     prior = (fluctuation(changes[..., patches.DEFORMATION], shot.rate_hz) + 1e-3) ** 0.8
+    changes[..., SHIFT] *= shrink
     return [_described(shot, changes, flow_along(shot.flow, paths_px), paths_px, prior)]
 
 
@@ -78,7 +78,7 @@ def _mouths(shot: Stretch, voice_odds: float) -> list[Places]:
         track, changes = watch_mouth(shot, face)
         path_px = np.repeat((track[:, :2] + track[:, 2:] * MOUTH)[:, None], count, axis=1)
         prior = np.full(count, odds / count)
-        mouth = _described(shot, changes, changes[..., : patches.SHIFT_Y + 1], path_px, prior)
+        mouth = _described(shot, changes, np.zeros_like(path_px), path_px, prior)
         mouths.append(
             replace(
                 mouth,
@@ -108,7 +108,9 @@ def _with_faces_sized(places: Places) -> Places:
 def _described(
     shot: Stretch, changes: np.ndarray, flow: np.ndarray, paths_px: np.ndarray, prior: np.ndarray
 ) -> Places:
-    signed = even_out(np.concatenate([changes[..., : patches.SIGNED_COUNT], flow], axis=-1), shot.rate_hz)
+    velocity = flow + changes[..., SHIFT]
+    shape, acceleration = changes[..., SHIFT.stop : patches.SIGNED_COUNT], np.gradient(velocity, axis=0)
+    signed = even_out(np.concatenate([velocity, shape, acceleration], axis=-1), shot.rate_hz)
     activity = standardised(even_out(changes[..., patches.CHANGE :], shot.rate_hz).sum(axis=-1))
     opening = standardised(signed[..., list(OPENING)] @ np.array(list(OPENING.values()), np.float32))
     signed = np.ascontiguousarray(signed.transpose(1, 2, 0))
