@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine.features.hearing import SAMPLE_RATE_HZ, SWELL, listen
+from engine.features.hearing import GLIDE, ONSET, SAMPLE_RATE_HZ, SWELL, listen
 from engine.progress import ignore
 
 
@@ -28,6 +28,16 @@ def test_a_swell_is_heard_when_it_happens_on_the_files_clock():
     assert hearing.times_s[hearing.series[:, SWELL].argmax()] == pytest.approx(101.5, abs=0.015)
     assert hearing.loudness_at(np.array([100.5, 102])) == pytest.approx([0, 1], abs=0.1)
     assert not hearing.at(np.array([99.0, 105.0])).any()
+
+
+@pytest.mark.parametrize("semitones", [-3, 2])
+def test_a_change_of_note_at_one_level_is_an_onset_and_a_glide_its_way(semitones):
+    times_s = np.arange(4 * SAMPLE_RATE_HZ) / SAMPLE_RATE_HZ
+    turns = np.cumsum(440 * 2 ** (semitones / 12 * (times_s > 2.5))) / SAMPLE_RATE_HZ
+    hearing = hear(sum(np.sin(2 * np.pi * k * turns) / k for k in range(1, 7)))
+    middle = hearing.at(inner_s := np.arange(0.5, 3.5, 0.005))
+    assert inner_s[middle[:, ONSET].argmax()] == pytest.approx(2.5, abs=0.015)
+    assert inner_s[(semitones * middle[:, GLIDE]).argmax()] == pytest.approx(2.5, abs=0.015)
 
 
 @pytest.mark.parametrize(("gain", "block_samples"), [(0.003, 16_000), (1, 333), (3, 50_001)])

@@ -18,7 +18,7 @@ SHORTLIST = 400
 OBJECT_PX = 30.0
 LEFTOVER = 0.08  # a strong source is never wholly explained, and what is left of it must not pass for another
 COUPLED = 6.0
-COUPLED_SHARE, SHAKEN_SHARE = 0.3, 0.7  # of a place's own match with the sound
+COUPLED_SHARE, SHAKEN_SHARE = 0.3, 0.5  # of a place's own match with the sound
 
 
 @dataclass(frozen=True, eq=False)
