@@ -136,19 +136,19 @@ def warm_app() -> tuple[Server, Browser]:
 
 
 def through_page(name: str, video: Path, folder: Path) -> tuple[float, float] | None:
-    """From the upload until the result plays, or for an export from choosing it until it is saved."""
+    """From the upload until the result plays, or from the visitor's first move until its outcome shows."""
     feature = FEATURES[name]
-    if feature.page is None and feature.download is None:
+    if feature.page is None:
         return None
     server, browser = warm_app()
     visitor = Visitor(browser, server.url)  # a new visitor has no cached result
     with closing(visitor.context), peak_memory(server.process) as mb:
-        seconds = visitor.seconds_to_result(feature.page or "", video)
+        seconds = visitor.seconds_to_result(feature.page, video)
         visitor.wait_until_idle()
-        if feature.download:
+        if feature.act:
             visitor.player.locator("video").first.evaluate("(video) => video.pause()")
             started_s = time.perf_counter()
-            visitor.download(feature.download, folder)
+            feature.act(visitor, folder)
             seconds = time.perf_counter() - started_s
     return seconds, max(mb)
 

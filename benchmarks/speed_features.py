@@ -7,7 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from playwright.sync_api import expect
+
 import engine
+from benchmarks.browser import Visitor
 from engine.export.formats import FORMATS
 from engine.methods.registry import METHODS, Method
 
@@ -16,12 +19,15 @@ OFFSET_MS = 180
 
 @dataclass(frozen=True)
 class Feature:
-    """`call` takes the video and a working folder. One that `follows` finds the clip analysed."""
+    """`call` takes the video and a working folder. One that `follows` finds the clip analysed.
+
+    The video is uploaded on `page`. If there is an `act`, that is timed from the settled result.
+    """
 
     call: Callable[[Path, Path], object] | None
     command: str
     page: str | None = None
-    download: str | None = None
+    act: Callable[[Visitor, Path], object] | None = None
     follows: bool = False
     longest_s: float | None = None
 
@@ -32,12 +38,32 @@ def write_inputs(folder: Path) -> None:
     (folder / "boxes.csv").write_text("time,x0,y0,x1,y1\n1.0,0.2,0.2,0.6,0.9\n2.0,0.2,0.2,0.6,0.9\n")
 
 
+def _download(title: str) -> Callable[[Visitor, Path], object]:
+    return lambda visitor, folder: visitor.download(title, folder)
+
+
+def _stroke(visitor: Visitor, _: Path) -> None:
+    visitor.draw((0.1, 0.1), (0.3, 0.1))
+    expect(visitor.headline).to_have_text("One stroke applied.")
+
+
+def _score(visitor: Visitor, folder: Path) -> None:
+    visitor.page.get_by_text("Upload or draw a reference").click()
+    visitor.send(folder / "boxes.csv", "Upload a zip")
+    expect(visitor.page.get_by_role("columnheader", name="AP", exact=True)).to_be_visible()
+
+
 def _analysis(method: Method, follows: bool = False) -> Feature:
+    def turn_to_page(visitor: Visitor, _: Path) -> None:
+        visitor.go(method.task.title())
+        visitor.wait_until_idle()
+
     name = {"sync": "measure_offset"}.get(method.task, method.task)
     return Feature(
         lambda video, _: getattr(engine, name)(video, method=method.name),
         f"{method.task} --method {method.name}",
-        None if follows else f"{method.task.replace('locate', '')}?method={method.name}",
+        "" if follows else f"{method.task.replace('locate', '')}?method={method.name}",
+        turn_to_page if follows else None,
         follows=follows,
         longest_s=method.longest_s,
     )
@@ -49,7 +75,7 @@ def _export(name: str) -> Feature:
             video, engine.locate(video), name, folder / "out" / FORMATS[name].file_name
         )
 
-    return Feature(call, f"export --format {name}", download=FORMATS[name].title, follows=True)
+    return Feature(call, f"export --format {name}", "", _download(FORMATS[name].title), follows=True)
 
 
 FEATURES = {
@@ -58,20 +84,28 @@ FEATURES = {
     "repair": Feature(
         lambda video, folder: engine.repair(video, folder / "out" / "repaired.mp4", offset=OFFSET_MS),
         f"repair --offset-ms {OFFSET_MS}",
+        "sync",
+        _download("Repaired video"),
     ),
     "correct": Feature(
         lambda video, folder: engine.correct(video, folder / "strokes.json"),
         "correct --strokes strokes.json",
+        "correct",
+        _stroke,
         follows=True,
     ),
     "evaluate": Feature(
         lambda video, folder: engine.evaluate(video, folder / "boxes.csv"),
         "evaluate --reference boxes.csv",
+        "compare?b=synchrony",
+        _score,
         follows=True,
     ),
     "reframe": Feature(
         lambda video, folder: engine.reframe(video, engine.track(video), folder / "out" / "reframed.mp4"),
         "reframe",
+        "track",
+        _download("Follow the sound"),
         follows=True,
     ),
     **{f"export:{name}": _export(name) for name in FORMATS},

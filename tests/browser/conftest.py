@@ -81,21 +81,6 @@ class Tester(Visitor):
             arg=[self.player.element_handle(), share],
         )
 
-    def draw(self, *points):
-        """Drag the real mouse through points given in shares of the picture."""
-        settled = "[data-test-script-state=notRunning] .st-key-easel[data-ready]"
-        brush = self.page.locator(f"{settled} canvas.upper-canvas").first
-        brush.hover()
-        picture = self.page.locator(".st-key-easel .screen canvas").bounding_box()
-        first, *rest = [
-            (picture["x"] + x * picture["width"], picture["y"] + y * picture["height"]) for x, y in points
-        ]
-        self.page.mouse.move(*first)
-        self.page.mouse.down()
-        for place in rest:
-            self.page.mouse.move(*place, steps=4)
-        self.page.mouse.up()
-
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
