@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.features.hearing import Hearing
 from engine.methods.synchrony.chance import over_lags
-from engine.methods.synchrony.matching import Matcher, pool
+from engine.methods.synchrony.matching import Matcher, log_sum_exp
 from engine.methods.synchrony.places import Places
 from engine.methods.synchrony.sounding import Echo, fit_echo
 from engine.methods.synchrony.turns import OWN_LAG_ODDS, OWN_LAGS_S, Turn
@@ -51,7 +51,7 @@ def find_candidates(places: Places, turn: Turn, hearing: Hearing, lag_s: float) 
         scores = matcher.scores(heard)
         own = over_lags(scores.T, OWN_LAG_ODDS)
         each = own + matcher.log_prior
-        best = _plainest_mouth(places, own, _mouth_or_point(places, own, each))
+        best = _mouth_or_point(places, own, each)
         lag = int(np.argmax(scores[:, best] + np.log(OWN_LAG_ODDS)))
         near = _on_same_part(places, best)
         core = np.flatnonzero(near)[np.argsort(-each[near])[:4]]
@@ -65,7 +65,7 @@ def find_candidates(places: Places, turn: Turn, hearing: Hearing, lag_s: float) 
         belongs = near | (coupling > np.maximum(shake + COUPLED, COUPLED_SHARE * own))
         members = np.flatnonzero(belongs)
         members = members[np.argsort(members != best, kind="stable")]
-        evidence = float(turn.chance.discounted(pool(each[belongs])))
+        evidence = float(turn.chance.discounted(log_sum_exp(each[belongs])))
         if candidates and evidence > 0:
             evidence /= 1 + LEFTOVER * max(0, candidates[0].evidence)
         candidates.append(
@@ -110,15 +110,6 @@ def _matches_beyond_face(places: Places, own: np.ndarray, mouth: int) -> bool:
     distances_px = places.distances_px(mouth)
     beyond = ~places.is_mouth & (distances_px > places.face_px[mouth].mean()) & (distances_px < 2 * OBJECT_PX)
     return np.count_nonzero(own[beyond] > 0.6 * own[mouth]) >= 3
-
-
-def _plainest_mouth(places: Places, own: np.ndarray, best: int) -> int:
-    """Of the mouths that are the best one seen in other ways, that which tells its face's outline best."""
-    if not places.is_mouth[best]:
-        return best
-    around = places.distances_px(best) < 0.5 * places.face_px.mean(axis=1)
-    same = np.flatnonzero(around & (own >= min(own[best], own[best] / 2)))
-    return int(max(same, key=lambda mouth: (places.plainness[mouth], own[mouth])))
 
 
 def _on_same_part(places: Places, best: int) -> np.ndarray:

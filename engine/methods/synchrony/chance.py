@@ -11,9 +11,10 @@ from engine.features.hearing import Hearing
 from engine.methods.synchrony.matching import Matcher, log_sum_exp
 
 DECOY_COUNT = 96
-SPREAD = 0.7  # of discounted evidence, by luck
+USUAL_SPREAD = 0.8  # of pooled evidence, by luck
+LONG_TAIL = 1.3  # where luck spreads more, as with few events, its rare peaks grow faster still
 # How often mismatched real pictures and sounds pass each level of evidence. Beyond, the tail is exponential.
-LUCK = {-0.6: 1.0, -0.1: 0.78, 0.15: 0.5, 0.46: 0.25, 0.82: 0.1, 1.25: 0.05}
+LUCK = {-0.7: 1.0, -0.2: 0.78, 0.1: 0.5, 0.49: 0.25, 0.88: 0.1, 1.27: 0.05}
 TAIL_SCALE = 0.6
 SHARED_LUCK = 0.5  # by which a clip's mean surprise may pass that of luck, 1
 
@@ -31,7 +32,7 @@ class Chance:
 
     def discounted(self, pooled: np.ndarray) -> np.ndarray:
         """Evidence on one scale for every clip: sparse or busy footage has more luck, and is marked down."""
-        return (pooled - self.mean) * (SPREAD / self.spread)
+        return (pooled - self.mean) * (USUAL_SPREAD / self.spread) ** LONG_TAIL
 
 
 def decoys(hearing: Hearing, times_s: np.ndarray, count: int) -> np.ndarray:

@@ -1,7 +1,7 @@
 """How well each place keeps time with a sound.
 
-Five small questions are asked, in place of one CCA with so many weights that anything would fit. Two have an
-expected sign: more change with more flux, and opening with swelling. Three let the place move as it likes
+Four small questions are asked, in place of one CCA with so many weights that anything would fit. Two have an
+expected sign: more change with more flux, and opening with swelling. Two let the place move as it likes
 with a series of the sound. Each answer is scaled by what luck gives series of that smoothness.
 """
 
@@ -14,8 +14,6 @@ import numpy as np
 from engine.features.evening import autocorrelation
 from engine.features.hearing import FLUX, GLIDE, ONSET, SWELL
 from engine.methods.synchrony.places import SEEN, Places
-
-SHARPNESS = 1.5
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,6 @@ class Question:
 QUESTIONS = (
     Question("activity", FLUX, 1.3, 1.8),
     Question("opening", SWELL, 0.0, 1.4),
-    Question("signed", SWELL, 0.15, 0.3),
     Question("signed", ONSET, 0.4, 0.0),
     Question("signed", GLIDE, 0.25, 0.2),
 )
@@ -85,12 +82,7 @@ class Matcher:
 
     def pooled(self, scores: np.ndarray) -> np.ndarray:
         """(…,) the evidence that any of the places is linked, from their (…, P) scores."""
-        return pool(scores + self.log_prior)
-
-
-def pool(evidence: np.ndarray) -> np.ndarray:
-    """Evidence summed over the last axis. Neighbours repeat each other, so the best count for more."""
-    return log_sum_exp(SHARPNESS * evidence) / SHARPNESS
+        return log_sum_exp(scores + self.log_prior)
 
 
 def log_sum_exp(values: np.ndarray, axis: int = -1) -> np.ndarray:

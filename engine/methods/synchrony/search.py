@@ -16,7 +16,6 @@ SHORTEST_SHOT_S = 1.0
 WITNESS_COUNT = 16
 LAGS_AT_ONCE = 256
 USUAL_LAG_S = 0.05  # sound travels, and motion leads it
-CERTAIN = 5.0
 JITTER_S = 0.04
 KEPT_SPREAD = 0.72  # of luck, after that much blur
 LEAST_OVERLAP = 0.4  # of the shot must still have sound at a lag
@@ -41,12 +40,8 @@ class LagSearch:
         return float(surprise(over_lags(blurred_over_lags(self.curve, self.lags_s), prior)))
 
     def working_lag_s(self, prior: np.ndarray) -> float:
-        """The lag around which to look for sources.
-
-        Past certainty, evidence counts for little, so a clear match in sync beats a clearer one a bar away.
-        """
-        capped = np.minimum(self.curve, CERTAIN + 0.3 * (self.curve - CERTAIN))
-        best_s = float(self.lags_s[np.argmax(capped + np.log(prior))])
+        """The lag around which to look for sources."""
+        best_s = float(self.lags_s[np.argmax(self.curve + np.log(prior))])
         return USUAL_LAG_S if abs(best_s - USUAL_LAG_S) < 0.2 else best_s
 
 
