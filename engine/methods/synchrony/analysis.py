@@ -13,26 +13,24 @@ from engine.features.evening import smooth
 from engine.features.hearing import RATE_HZ, Hearing, listen
 from engine.features.stretch import Stretch, analysis_rate_hz, stretches
 from engine.media import Clip
-from engine.methods.synchrony.chance import combined_p, surprise
+from engine.methods.synchrony.chance import surprise
 from engine.methods.synchrony.focus import focus_on, motion_maps
 from engine.methods.synchrony.heat import Layer, heat_maps
 from engine.methods.synchrony.hints import heed_strokes, sources_meant
 from engine.methods.synchrony.identities import Cast, Sighting, as_source
-from engine.methods.synchrony.search import SHORTEST_SHOT_S, LagSearch, lag_prior, lags_for, search_lags
+from engine.methods.synchrony.search import SHORTEST_SHOT_S
 from engine.methods.synchrony.settings import SynchronySettings
 from engine.methods.synchrony.sounding import audible
 from engine.methods.synchrony.suspects import Suspect, find_suspects
-from engine.methods.synchrony.timing import time_the_sound
-from engine.methods.synchrony.turns import split_into_turns, surprise_of_turns
+from engine.methods.synchrony.trial import Trial
 from engine.methods.synchrony.watching import find_places
 from engine.progress import Progress, Update, between
-from engine.results import Location, MapSequence, Offset
+from engine.results import Location, MapSequence
 from engine.strokes import Stroke
 
 NAME = "synchrony"
-SETTLED = 6.0  # the surprise at which a shot's lag is expected of the next
-LATER_TRY = 1.5  # what a suspect's surprise loses for not being the first that was tried
-LATER_TURN = 0.5  # and for being the first only in a turn whose ends were chosen to fit
+LATER_TRY = 0.9  # what a suspect's surprise loses for not being the first that was tried
+LATER_TURN = 0.2  # and for being the first only in a turn whose ends were chosen to fit
 MOST_OUTLINED = 4
 LONG_S = 300  # from this length, heat maps are fewer and smaller
 
@@ -63,13 +61,10 @@ class _Analysis:
     ) -> None:
         self.hearing, self.settings, self.strokes = hearing, settings, strokes
         self.rate_hz = analysis_rate_hz(clip)
-        self.lags_s = lags_for(min(settings.max_offset_s, clip.duration_s / 2), self.rate_hz)
+        self.trial = Trial(hearing, min(settings.max_offset_s, clip.duration_s / 2), self.rate_hz)
         heat_hz, self.heat_shrink = (16, 2) if clip.duration_s < LONG_S else (5, 4)
         self.heat_step = math.ceil(self.rate_hz / heat_hz)
-        self.expected_lag_s: float | None = None
         self.cast = Cast()
-        self.searches: list[LagSearch] = []
-        self.surprises: list[float] = []
         self.times_s: list[np.ndarray] = []
         self.heat: list[MapSequence] = []
         self.internals: dict[str, np.ndarray] = {}
@@ -80,10 +75,10 @@ class _Analysis:
         motion = motion_maps(shot)
         focuses = [focus_on(suspect, motion) for suspect in suspects]
         surprises = [
-            float(surprise(np.array(each.evidence))) - (LATER_TURN if each.leads else LATER_TRY)
+            float(surprise(each.evidence, each.places.duration_s)) - (LATER_TURN if each.leads else LATER_TRY)
             for each in suspects
         ]
-        surprises[:1] = self.surprises[-1:] if suspects else []
+        surprises[:1] = self.trial.surprises[-1:] if suspects else []
         outlined = self._worth_outlining(suspects, surprises, shot.rate_hz)
         sightings = [
             Sighting(focuses[i].cue, suspects[i].on * heard, max(0.0, surprises[i])) for i in outlined
@@ -96,7 +91,7 @@ class _Analysis:
         maps = heat_maps(layers, smooth(heard, 0.1 * shot.rate_hz), frames, size_px)
         self.heat.append(MapSequence.of(shot.times_s[frames], maps))
         self.times_s.append(shot.times_s)
-        if suspects and self.surprises[-1] == max(self.surprises):
+        if suspects and self.trial.surprises[-1] == max(self.trial.surprises):
             middle = len(shot) // 2
             picture = cv2.cvtColor(np.dstack([shot.grey[middle], shot.chroma[middle]]), cv2.COLOR_YUV2RGB)
             evidence = np.max(
@@ -107,14 +102,7 @@ class _Analysis:
     def _suspects(self, shot: Stretch) -> tuple[list[Suspect], float]:
         """The shot's suspects, and the lag at which its sound fits best."""
         places = heed_strokes(find_places(shot, self.hearing), shot, self.strokes)
-        search = search_lags(places, self.hearing, self.lags_s)
-        prior = lag_prior(self.lags_s, self.expected_lag_s)
-        self.searches.append(search)
-        lag_s = search.working_lag_s(prior)
-        turns = split_into_turns(places, self.hearing, lag_s, search.chance)
-        self.surprises.append(max(search.surprise(prior), surprise_of_turns(turns)))
-        if self.surprises[-1] > SETTLED:
-            self.expected_lag_s = lag_s
+        turns, lag_s = self.trial.examine(places)
         suspects = find_suspects(places, turns, self.hearing, lag_s)
         return suspects[: sources_meant(shot, self.strokes) or None], lag_s
 
@@ -128,13 +116,8 @@ class _Analysis:
 
     def result(self) -> Location:
         rate = self.settings.false_alarm_rate
-        p_value = combined_p(self.surprises) if self.surprises else 1.0
+        found, offset = self.trial.verdict(rate)
         times_s = np.concatenate(self.times_s)
-        offset = (
-            time_the_sound(self.searches, self.hearing, rate) if self.searches else Offset(NAME, None, False)
-        )
-        # A link far out of sync is less expected, and so less surprising; but a sure offset has a source.
-        found = p_value <= rate or offset.confident
         chosen = self.cast.sources(rate) if found else self.cast.ranked()[:1]
         tracks = tuple(
             as_source(each, number, times_s, self.rate_hz) for number, each in enumerate(chosen, 1)

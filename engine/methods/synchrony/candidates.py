@@ -109,7 +109,7 @@ def _matches_beyond_face(places: Places, own: np.ndarray, mouth: int) -> bool:
     """Whether what passed for a small face's lips is part of something larger, such as a dog's muzzle."""
     distances_px = places.distances_px(mouth)
     beyond = ~places.is_mouth & (distances_px > places.face_px[mouth].mean()) & (distances_px < 2 * OBJECT_PX)
-    return np.count_nonzero(own[beyond] > 0.6 * own[mouth]) >= 3
+    return bool(np.count_nonzero(own[beyond] > 0.6 * own[mouth]) >= 3)
 
 
 def _on_same_part(places: Places, best: int) -> np.ndarray:

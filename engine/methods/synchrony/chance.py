@@ -11,11 +11,12 @@ from engine.features.hearing import Hearing
 from engine.methods.synchrony.matching import Matcher, log_sum_exp
 
 DECOY_COUNT = 96
-USUAL_SPREAD = 0.8  # of pooled evidence, by luck
+UNIT_SPREAD, LEAST_SPREAD = 0.87, 0.5  # of pooled evidence, by luck
 LONG_TAIL = 1.3  # where luck spreads more, as with few events, its rare peaks grow faster still
-# How often mismatched real pictures and sounds pass each level of evidence. Beyond, the tail is exponential.
-LUCK = {-0.7: 1.0, -0.2: 0.78, 0.1: 0.5, 0.49: 0.25, 0.88: 0.1, 1.27: 0.05}
-TAIL_SCALE = 0.6
+# How often mismatched real pictures and sounds pass each level of evidence.
+LUCK = {-0.7: 1.0, -0.17: 0.78, 0.13: 0.5, 0.48: 0.25, 0.92: 0.1, 1.3: 0.05}
+TAIL_POWER = 2.8  # beyond the table luck thins out only slowly, as two rhythms may happen to agree
+FLUKE_S = 0.8  # about this much of any shot can be made to match
 SHARED_LUCK = 0.5  # by which a clip's mean surprise may pass that of luck, 1
 
 
@@ -28,11 +29,11 @@ class Chance:
 
     @classmethod
     def of(cls, pooled: np.ndarray) -> Chance:
-        return cls(float(pooled.mean()), math.hypot(float(pooled.std()), 0.1))
+        return cls(float(pooled.mean()), math.hypot(float(pooled.std()), LEAST_SPREAD))
 
     def discounted(self, pooled: np.ndarray) -> np.ndarray:
         """Evidence on one scale for every clip: sparse or busy footage has more luck, and is marked down."""
-        return (pooled - self.mean) * (USUAL_SPREAD / self.spread) ** LONG_TAIL
+        return (pooled - self.mean) * (UNIT_SPREAD / self.spread) ** LONG_TAIL
 
 
 def decoys(hearing: Hearing, times_s: np.ndarray, count: int) -> np.ndarray:
@@ -51,10 +52,11 @@ def chance_of(matcher: Matcher, hearing: Hearing, lag_s: float = 0, count: int =
     return Chance.of(matcher.pooled(matcher.scores(decoys(hearing, matcher.places.times_s + lag_s, count))))
 
 
-def surprise(evidence: np.ndarray) -> np.ndarray:
-    """−log p of discounted evidence that has been averaged over the lags that were tried."""
+def surprise(evidence: np.ndarray | float, duration_s: np.ndarray | float) -> np.ndarray:
+    """−log p of a shot's discounted evidence, once that is averaged over the lags that were tried."""
+    evidence = np.multiply(evidence, 1 - FLUKE_S / np.maximum(duration_s, 1))
     body = np.interp(evidence, list(LUCK), -np.log(list(LUCK.values())))
-    return body + np.maximum(evidence - max(LUCK), 0) / TAIL_SCALE
+    return body + TAIL_POWER * np.log(np.maximum(evidence / max(LUCK), 1))
 
 
 def over_lags(curve: np.ndarray, prior: np.ndarray) -> np.ndarray:

@@ -44,6 +44,10 @@ class Places:
         return replace(self, **{name: getattr(self, name)[chosen] for name in _PER_PLACE})
 
     @property
+    def duration_s(self) -> float:
+        return len(self.times_s) / self.rate_hz
+
+    @property
     def is_mouth(self) -> np.ndarray:
         return self.face_px[:, 0] > 0
 

@@ -37,7 +37,8 @@ class LagSearch:
     witnesses: Places
 
     def surprise(self, prior: np.ndarray) -> float:
-        return float(surprise(over_lags(blurred_over_lags(self.curve, self.lags_s), prior)))
+        evidence = over_lags(blurred_over_lags(self.curve, self.lags_s), prior)
+        return float(surprise(evidence, self.witnesses.duration_s))
 
     def working_lag_s(self, prior: np.ndarray) -> float:
         """The lag around which to look for sources."""

@@ -9,13 +9,13 @@ import numpy as np
 from engine.features.evening import smooth, standardised
 from engine.features.hearing import Hearing
 from engine.methods.synchrony.candidates import OBJECT_PX, Candidate, find_candidates
-from engine.methods.synchrony.chance import TAIL_SCALE
 from engine.methods.synchrony.places import Places
 from engine.methods.synchrony.sounding import share_the_floor
 from engine.methods.synchrony.turns import Turn
 
 IN_STEP = 0.35  # the correlation from which two places belong to one object
 EVEN_ODDS = 2.0  # the evidence at which a candidate is as likely a source as not
+DOUBT = 0.6  # the further evidence that multiplies those odds by e
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +91,7 @@ def _suspect(places: Places, group: list[Candidate]) -> Suspect:
     scores = np.zeros(len(places))
     speakers = {candidate.turn.start: candidate for candidate in reversed(group)}.values()
     for candidate in speakers:
-        sure[candidate.turn] = 1 / (1 + np.exp((EVEN_ODDS - candidate.evidence) / TAIL_SCALE))
+        sure[candidate.turn] = 1 / (1 + np.exp((EVEN_ODDS - candidate.evidence) / DOUBT))
         on[candidate.turn] = candidate.echo.on
         # Outside its best turn it must beat chance, or at least everything else.
         counted[candidate.turn] = (

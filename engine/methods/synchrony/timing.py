@@ -26,8 +26,7 @@ from engine.results import Offset, OffsetPiece
 PEAK_WIDTH_S = 0.21
 CLEAR_LEAD = 2.0  # the log of how much better than any other peak the best must fit
 # A strict beat's peaks differ by up to this share, through the clip's ends and where the lags happen to fall.
-RHYTHM_SHARE = 0.25
-LENIENCE = 2.0  # luck seldom gives a lone peak as well, so the link alone may be this much less sure
+RHYTHM_SHARE = 0.18
 MOST_RIVALS = 6
 SOURCE_SPREAD_S = 0.011  # however clear the match, a thing's movement marks its sound no better than this
 CLEAR_WINDOW = 2.0
@@ -49,7 +48,7 @@ def time_the_sound(searches: list[LagSearch], hearing: Hearing, false_alarm_rate
         linked, curve, best = True, evidence_along(shots, course, lags_s), len(lags_s) // 2
         lags_ms = offset_ms + 1000 * lags_s
     else:
-        linked = combined_p([search.surprise(prior) for search in searches]) <= LENIENCE * false_alarm_rate
+        linked = combined_p([search.surprise(prior) for search in searches]) <= false_alarm_rate
         lags_ms = 1000 * lags_s
     rivals = _rivals(lags_s, blurred_over_lags(curve, lags_s), prior, best)
     reach_ms = 2000 * math.hypot(errors_s[longest], SOURCE_SPREAD_S)
@@ -63,7 +62,7 @@ def time_the_sound(searches: list[LagSearch], hearing: Hearing, false_alarm_rate
         pieces=pieces,
         lags_ms=lags_ms,
         curve=curve,
-        chance=_chance_level(lags_s, prior, best, len(shots), LENIENCE * false_alarm_rate),
+        chance=_chance_level(lags_s, prior, best, searches, false_alarm_rate),
         window_times_s=window_times_s,
         window_offsets_ms=1000 * window_offsets_s,
     )
@@ -90,12 +89,16 @@ def _rivals(lags_s: np.ndarray, curve: np.ndarray, prior: np.ndarray, best: int)
     return peaks[1:]
 
 
-def _chance_level(lags_s: np.ndarray, prior: np.ndarray, best: int, shot_count: int, rate: float) -> float:
+def _chance_level(
+    lags_s: np.ndarray, prior: np.ndarray, best: int, searches: list[LagSearch], rate: float
+) -> float:
     """About how high a peak at the best lag must be to count as a link; more shots have more luck."""
     levels = np.linspace(0, 30, 301)
-    needed = np.interp(-math.log(rate), surprise(levels), levels)
+    needed = np.interp(
+        -math.log(rate), surprise(levels, max(each.witnesses.duration_s for each in searches)), levels
+    )
     peak_share = prior[np.abs(lags_s - lags_s[best]) < 1.5 * JITTER_S].sum() / prior.sum()
-    return float(credited(needed - np.log(peak_share)) + 1.5 * (math.sqrt(shot_count) - 1))
+    return float(credited(needed - np.log(peak_share)) + 1.5 * (math.sqrt(len(searches)) - 1))
 
 
 def _clear_windows(

@@ -17,7 +17,7 @@ from engine.methods.synchrony.places import Places
 SHORTEST_TURN_S = 1.5
 COMPARED_S = 3.0  # of sound on each side of a change
 MOST_CHANGES = 3
-CHOSEN_CUTS = 2.0  # the surprise that choosing the lag and the best cuts gives by luck
+CHOSEN_CUTS = 1.5  # the surprise that choosing the lag and the best cuts gives by luck
 NEW_VOICE = 2.4  # the novelty, in nats a sample, at which a change of source is as likely as not
 OWN_LAGS_S = np.linspace(
     -0.21, 0.21, 15
@@ -32,6 +32,7 @@ class Turn:
     frames: slice
     chance: Chance
     evidence: float
+    duration_s: float
 
 
 def split_into_turns(places: Places, hearing: Hearing, lag_s: float, chance: Chance) -> list[Turn]:
@@ -47,7 +48,7 @@ def split_into_turns(places: Places, hearing: Hearing, lag_s: float, chance: Cha
         # A short turn holds few events, which match by luck far more easily.
         own = chance if stop - start == count else chance_of(matcher, hearing, lag_s, DECOY_COUNT // 2)
         curve = own.discounted(matcher.pooled(matcher.scores(heard)))
-        return Turn(slice(start, stop), own, float(over_lags(curve, OWN_LAG_ODDS)))
+        return Turn(slice(start, stop), own, float(over_lags(curve, OWN_LAG_ODDS)), part.duration_s)
 
     def turns(changes: tuple[int, ...]) -> list[Turn]:
         return [turn(*span) for span in pairwise([0, *changes, count])]
@@ -63,10 +64,8 @@ def surprise_of_turns(turns: list[Turn]) -> float:
     """−log p that the turns match as they do by luck. Two short turns can be clear where the whole is not."""
     if len(turns) == 1:
         return 0.0
-    return (
-        -math.log(combined_p(surprise(np.array([each.evidence for each in turns])).tolist()) + 1e-300)
-        - CHOSEN_CUTS
-    )
+    surprises = [float(surprise(each.evidence, each.duration_s)) for each in turns]
+    return -math.log(combined_p(surprises)) - CHOSEN_CUTS
 
 
 def _timbre_changes(hearing: Hearing, times_s: np.ndarray) -> dict[int, float]:

@@ -7,7 +7,7 @@ import pytest
 import engine
 from engine.evaluation.metrics import iou
 from engine.media.encode import write_video
-from engine.methods.synchrony import analysis
+from engine.methods.synchrony import trial
 from engine.scenes import SOUND_RATE_HZ, Scene
 from engine.storage.cache import NO_CACHE, use_cache
 
@@ -64,7 +64,7 @@ def test_each_of_several_sources_has_its_own_mask_and_spans(scene_file, small_sc
 
 
 def test_a_sure_offset_always_comes_with_a_source(scene_file, small_scene, monkeypatch):
-    monkeypatch.setattr(analysis, "combined_p", lambda surprises: 0.03)  # just short of beating chance
+    monkeypatch.setattr(trial, "combined_p", lambda surprises: 0.03)  # just short of beating chance
     with use_cache(NO_CACHE):
         location = engine.locate(scene_file(small_scene("talker", offset_ms=-870)))
     assert location.offset.confident

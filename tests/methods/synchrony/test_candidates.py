@@ -29,7 +29,7 @@ def candidates_for(seed, shares, lips=None):
     smoothness = np.stack([autocorrelation(each, 10) for each in seen], 1)
     looks = face_px, np.zeros(COUNT), np.full(COUNT, 1 / COUNT)
     places = Places(TIMES_S, 25, seen[0][:, 0], noise[:, 1], seen[2], smoothness, paths_px, *looks)
-    turn = Turn(slice(0, len(TIMES_S)), chance_of(Matcher(places, hearing.at(TIMES_S)), hearing), 0)
+    turn = Turn(slice(0, len(TIMES_S)), chance_of(Matcher(places, hearing.at(TIMES_S)), hearing), 0, 10)
     return find_candidates(places, turn, hearing, 0)
 
 

@@ -21,6 +21,14 @@ def test_a_long_clip_whose_shots_are_all_a_little_lucky_is_no_source():
 
 
 def test_more_evidence_is_never_less_surprising():
-    surprises = surprise(np.linspace(-5, 500, 5000))
+    surprises = surprise(np.linspace(-5, 500, 5000), 10)
     assert surprises[0] == 0
     assert (np.diff(surprises) >= 0).all()
+
+
+def test_the_same_evidence_says_less_in_a_shorter_shot():
+    assert (np.diff(surprise(3.0, np.array([1, 2, 5, 12]))) > 0).all()
+
+
+def test_one_agreement_of_rhythms_in_ten_minutes_is_no_source():
+    assert combined_p([float(surprise(7.0, 12)), *[1.0] * 49]) > 0.02
