@@ -22,6 +22,7 @@ APP = Path(__file__).parents[1] / "app.py"
 LAPTOP, PHONE = (1366, 860), (390, 844)
 _START_S = 180
 _TRY_MS = 3000
+_CHOOSING_MS = 3000  # while a person picks a file, the page ends loading and drawing its demo
 
 _PLAYER = """[...document.querySelectorAll("[data-testid=stBidiComponentIsolated]")]
     .map((host) => host.shadowRoot?.querySelector(".player")).find(Boolean)"""
@@ -216,6 +217,7 @@ class Visitor:
         """
         self.open(address)
         self.wait_until_idle()
+        self.page.wait_for_timeout(_CHOOSING_MS)
         before = self.player.locator("video").first.evaluate("(video) => video.src")
         started_s = time.perf_counter()
         self.send(video)

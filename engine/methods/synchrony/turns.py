@@ -18,10 +18,10 @@ SHORTEST_TURN_S = 1.5
 COMPARED_S = 3.0  # of sound on each side of a change
 MOST_CHANGES = 3
 CHOSEN_CUTS = 1.5  # the surprise that choosing the lag and the best cuts gives by luck
-NEW_VOICE = 2.4  # the novelty, in nats a sample, at which a change of source is as likely as not
-OWN_LAGS_S = np.linspace(
-    -0.21, 0.21, 15
-)  # sources differ: a hand moves before its note, a far one is heard later
+NEW_VOICE = 2.0  # the novelty, in nats a sample, at which a change of source is as likely as not
+LESSER_CHANGE = 2.0  # what the log odds of every change but the clearest lose
+# Sources differ: a hand moves before its note, and a far one is heard later.
+OWN_LAGS_S = np.linspace(-0.21, 0.21, 15)
 OWN_LAG_ODDS = np.exp(-0.5 * (OWN_LAGS_S / 0.15) ** 2)
 
 
@@ -77,7 +77,7 @@ def _timbre_changes(hearing: Hearing, times_s: np.ndarray) -> dict[int, float]:
     while len(changes) < MOST_CHANGES and novelty.max(initial=0) > NEW_VOICE / 2:
         peak = int(novelty.argmax())
         frame = int(np.searchsorted(times_s, hearing.start_s + (span.start + peak) / TIMBRE_RATE_HZ))
-        changes[frame] = min(5 * (novelty[peak] - NEW_VOICE), 0)
+        changes[frame] = min(5 * (novelty[peak] - NEW_VOICE), -LESSER_CHANGE * bool(changes))
         novelty[max(0, peak - apart) : peak + apart] = 0
     return dict(sorted(changes.items()))
 
