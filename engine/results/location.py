@@ -63,7 +63,7 @@ class Location:
     ----------
     heat : where the sound comes from over time: the best guess, even when nothing is found.
     sources : the objects that make the sound; empty if nothing visible does.
-    guess : the likeliest object when there is no source, if any stands out.
+    guess : the likeliest object when there is no source.
     offset : the offset at which sound and picture matched, from methods that look for one.
     internals : the method's own intermediate arrays, for "how it works".
     notes : what the user should know, such as that the file was cut short.

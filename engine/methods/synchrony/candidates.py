@@ -17,6 +17,7 @@ MOST_CANDIDATES = 4
 SHORTLIST = 400
 OBJECT_PX = 30.0
 LEFTOVER = 0.08  # a strong source is never wholly explained, and what is left of it must not pass for another
+DOUBTFUL_MOUTH = 0.008  # the prior odds of a poor face, with a sound that is unlike a voice
 COUPLED = 6.0
 COUPLED_SHARE, SHAKEN_SHARE = 0.3, 0.5  # of a place's own match with the sound
 
@@ -51,7 +52,7 @@ def find_candidates(places: Places, turn: Turn, hearing: Hearing, lag_s: float) 
         scores = matcher.scores(heard)
         own = over_lags(scores.T, OWN_LAG_ODDS)
         each = own + matcher.log_prior
-        best = _mouth_or_point(places, own, each)
+        best = _plainest_mouth(places, own, _mouth_or_point(places, own, each))
         lag = int(np.argmax(scores[:, best] + np.log(OWN_LAG_ODDS)))
         near = _on_same_part(places, best)
         core = np.flatnonzero(near)[np.argsort(-each[near])[:4]]
@@ -99,17 +100,26 @@ def _mouth_or_point(places: Places, own: np.ndarray, each: np.ndarray) -> int:
     rival = int(np.argmax(np.where(rivals, own, -np.inf)))
     mouth, point = (rival, best) if is_point[best] else (best, rival)
     plain = min(places.plainness[mouth], 1)
-    if plain == 0 and _matches_beyond_face(places, own, mouth):
+    if (plain == 0 or places.prior[mouth] < DOUBTFUL_MOUTH) and _matches_beyond_face(places, own, mouth):
         return point
     allowed = (1.15 + 0.45 * plain**2) * own[mouth] + 1 + 5 * plain
     return mouth if own[point] < allowed and (mouth == best or each[mouth] > 0) else point
 
 
 def _matches_beyond_face(places: Places, own: np.ndarray, mouth: int) -> bool:
-    """Whether what passed for a small face's lips is part of something larger, such as a dog's muzzle."""
+    """Whether what passed for a mouth is part of something larger, such as a dog's muzzle."""
     distances_px = places.distances_px(mouth)
     beyond = ~places.is_mouth & (distances_px > places.face_px[mouth].mean()) & (distances_px < 2 * OBJECT_PX)
     return bool(np.count_nonzero(own[beyond] > 0.6 * own[mouth]) >= 3)
+
+
+def _plainest_mouth(places: Places, own: np.ndarray, best: int) -> int:
+    """Of the mouths that are the best one seen in other ways, that which tells its face's outline best."""
+    if not places.is_mouth[best]:
+        return best
+    around = places.distances_px(best) < 0.5 * places.face_px.mean(axis=1)
+    same = np.flatnonzero(around & (own >= min(own[best], own[best] / 2)))
+    return int(max(same, key=lambda mouth: (places.plainness[mouth], own[mouth])))
 
 
 def _on_same_part(places: Places, best: int) -> np.ndarray:

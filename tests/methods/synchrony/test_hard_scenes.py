@@ -7,7 +7,7 @@ import pytest
 import engine
 from engine.evaluation.metrics import iou
 from engine.media.encode import write_video
-from engine.scenes import SOUND_RATE_HZ
+from engine.scenes import SOUND_RATE_HZ, Scene
 from tests.methods.synchrony.test_analysis import filmed
 
 FPS, LENGTH_S = 25, 6
@@ -59,3 +59,13 @@ def test_a_player_on_a_screen_that_is_carried_about_is_outlined_without_the_scre
     (source,) = engine.locate(filmed(tmp_path / "screen.mp4", frames, scene)).sources
     player = carried(scene.masks_at(3, scene.size_px)[0].astype(np.uint8), 3) > 0
     assert iou(player, source.mask_at(3, size_px)) > 0.7
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [Scene("drummer", 9800, 10, pause_s=3.5), Scene("talker", 9900, 10, occlusion_s=4.5)],
+    ids=["a shoulder that looks like a face", "lips that match better than their face"],
+)
+def test_a_poor_face_does_not_give_the_source_its_outline(scene_file, scene):
+    source = engine.locate(scene_file(scene)).sources[0]
+    assert iou(scene.masks_at(2, (320, 180))[0], source.mask_at(2, (320, 180))) > 0.7
