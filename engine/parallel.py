@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from queue import SimpleQueue
+from threading import Thread
 from typing import TypeVar
 
 import cv2
@@ -20,12 +21,31 @@ def side_by_side(work: Callable[[Item], Made], items: Iterable[Item]) -> list[Ma
 
 
 def read_ahead(items: Iterator[Item], count: int) -> Generator[Item, None, None]:
-    """The same items, made in another thread up to `count` before they are asked for."""
-    pool = ThreadPoolExecutor(1)
+    """The same items, made in another thread up to `count` before they are asked for.
+
+    It passes them in simple queues: Ctrl+C can leave a future's lock held, and its thread waiting for ever.
+    """
+    room: SimpleQueue[None] = SimpleQueue()
+    made: SimpleQueue[Item | Exception | None] = SimpleQueue()
+    wanted = True
+
+    def make() -> None:
+        try:
+            while room.get() is None and wanted:
+                made.put(next(items, None))
+        except Exception as error:
+            made.put(error)
+
+    for _ in range(count):
+        room.put(None)
+    (maker := Thread(target=make, daemon=True)).start()
     try:
-        waiting = deque(pool.submit(next, items, None) for _ in range(count))
-        while (item := waiting.popleft().result()) is not None:
-            waiting.append(pool.submit(next, items, None))
+        while (item := made.get()) is not None:
+            if isinstance(item, Exception):
+                raise item
+            room.put(None)
             yield item
     finally:
-        pool.shutdown(cancel_futures=True)
+        wanted = False
+        room.put(None)
+        maker.join()

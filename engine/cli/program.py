@@ -1,7 +1,9 @@
 """The list of verbs, and how the program ends."""
 
+import os
 import signal
 import sys
+import threading
 from typing import Annotated
 
 import typer
@@ -26,6 +28,7 @@ from engine.cli.options import spread
 from engine.cli.terminal import complain, say
 from engine.errors import SoundsightError
 
+UNWINDING_S = 10
 VERBS = (
     app.app,
     demo.demo,
@@ -76,10 +79,21 @@ for verb in VERBS:
 program.add_typer(gallery.gallery)
 
 
+def _stop(number: int, _: object) -> None:
+    """Unwind, which removes unfinished outputs.
+
+    An exception that lands just as a lock is taken leaves it held, and the unwinding would wait for ever.
+    """
+    deadline = threading.Timer(UNWINDING_S, os._exit, [128 + number])
+    deadline.daemon = True
+    deadline.start()
+    raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)
+
+
 def main() -> None:
     """Exit with 0 if all went well, 1 if a file failed, 2 on wrong usage and 130 when interrupted."""
-    # Unwinding, as Ctrl+C does, removes unfinished outputs.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _stop)
     try:
         program(prog_name="soundsight")
     except SoundsightError as error:

@@ -39,3 +39,22 @@ def test_an_interrupt_leaves_no_traceback_and_nothing_unfinished(tiny_video, tmp
     assert process.communicate()[1].strip() == ""
     assert process.returncode == 128 + stop
     assert not list(tmp_path.rglob(".unfinished-*"))
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_ends_the_program_though_its_unwinding_is_stuck(stop):
+    script = f"""
+import signal, threading
+from engine.cli import program
+
+def stuck(**_):
+    try:
+        signal.raise_signal({int(stop)})
+    finally:
+        threading.Event().wait()
+
+program.program, program.UNWINDING_S = stuck, 0.1
+program.main()
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)
+    assert (result.returncode, result.stderr) == (128 + stop, b"")
