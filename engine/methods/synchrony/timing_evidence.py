@@ -8,14 +8,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.features.hearing import FLUX, SWELL, Hearing
+from engine.features.hearing import FLUX, ONSET, SWELL, Hearing
 from engine.methods.synchrony.matching import Matcher, Question
 from engine.methods.synchrony.search import LagSearch
 
 WINDOW_S = 2.0  # short enough that a drift of 4% does not smear its peak
 NUDGES_S = np.linspace(-0.12, 0.12, 49)
 NUDGE_SPREAD_S = 0.035  # how far the true offset lies from the peak of the coarse search
-DIRECTED = (Question("activity", FLUX, 1.4, 1.0), Question("opening", SWELL, 0.0, 1.3))
+# Flux lingers while a thing rings, which would make its sound seem late. A mouth moves throughout.
+DIRECTED = (
+    Question("activity", ONSET, 0.35, 0.0),
+    Question("activity", FLUX, 1.05, 1.0),
+    Question("opening", SWELL, 0.0, 1.3),
+)
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class Witnesses:
     """Evidence comes in two kinds. *Any* link finds an offset; only a *directed* one can time it finely.
 
     A place that may move either way matches both flanks of a blow, a frame apart. The questions with an
-    expected sign have one peak, at the blow itself: change with flux, and a mouth that opens.
+    expected sign have one peak, at the blow itself: change at an onset, and a mouth that opens.
     """
 
     def __init__(self, search: LagSearch, hearing: Hearing) -> None:
