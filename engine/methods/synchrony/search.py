@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from engine.methods.synchrony.matching import Matcher
 from engine.methods.synchrony.places import Places
 
 SHORTEST_SHOT_S = 1.0
-WITNESS_COUNT = 16
+WITNESS_COUNT = 12  # of each of two kinds
+PART_S = 2.0
 LAGS_AT_ONCE = 256
 USUAL_LAG_S = 0.05  # sound travels, and motion leads it
 JITTER_S = 0.04
@@ -75,12 +77,17 @@ def anywhere_prior(lags_s: np.ndarray) -> np.ndarray:
 def search_lags(places: Places, hearing: Hearing, lags_s: np.ndarray) -> LagSearch:
     matcher = Matcher(places, hearing.at(places.times_s))
     chance = chance_of(matcher, hearing)
-    pooled, best = [], np.full(len(places), -np.inf)
+    # A fast drift smears the whole shot's match, so some witnesses are chosen with a lag for each part.
+    edges = np.linspace(0, len(places.times_s), 2 + int(places.duration_s / PART_S)).astype(int).tolist()
+    parts = list(starmap(slice, pairwise(edges)))
+    pooled, best = [], np.full((1 + len(parts), len(places)), -np.inf)
     for some_s in np.array_split(lags_s, 1 + len(lags_s) // LAGS_AT_ONCE):
         heard = hearing.at(places.times_s + some_s[:, None])
         scores = matcher.scores(heard)
         scores[heard.any(axis=-1).mean(axis=-1) < LEAST_OVERLAP] = 0
         pooled.append(matcher.pooled(scores))
-        best = np.maximum(best, scores.max(axis=0) + matcher.log_prior)
+        in_parts = (matcher.scores(heard, part) for part in parts)
+        best = np.maximum(best, [each.max(axis=0) for each in (scores, *in_parts)])
     curve = chance.discounted(np.concatenate(pooled))
-    return LagSearch(lags_s, curve, chance, places[np.argsort(-best)[:WITNESS_COUNT]])
+    chosen = [np.argsort(-each - matcher.log_prior)[:WITNESS_COUNT] for each in (best[0], best[1:].sum(0))]
+    return LagSearch(lags_s, curve, chance, places[np.union1d(*chosen)])
