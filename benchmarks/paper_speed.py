@@ -13,7 +13,7 @@ import cvxpy
 import numpy as np
 
 import engine
-from engine.features.sound_level import frame_energy
+from engine.audio.level import frame_energy
 from engine.methods.paper_footage import Footage, greys, one_blas_thread
 from engine.methods.registry import find_method
 from engine.methods.sparse.analysis import intervals, problem

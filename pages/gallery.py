@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from engine.hosting import GalleryEntry
+from engine.server import GalleryEntry
 from pages.parts import jobs, layout
 from pages.parts.hosting import host
 from pages.parts.markup import card_html

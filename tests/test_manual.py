@@ -12,8 +12,8 @@ from typer.testing import CliRunner
 
 import engine
 from engine.cli.program import program
-from engine.hosting import HostSettings
 from engine.scenes.demos import DEMOS
+from engine.server import HostSettings
 from tests.examples import write_masks, write_strokes
 
 ROOT = Path(__file__).parents[1]

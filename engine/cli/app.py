@@ -26,7 +26,7 @@ def app(port: Port = None, public: Public = False) -> None:
     os.environ["SOUNDSIGHT_LOCAL"] = str(not public)
     from streamlit.web.cli import main as streamlit
 
-    from engine.hosting.settings import HostSettings
+    from engine.server.settings import HostSettings
 
     HostSettings()  # a bad setting stops the start, not the first visit
     signal.signal(signal.SIGTERM, signal.SIG_DFL)

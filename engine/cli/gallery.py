@@ -9,7 +9,7 @@ from engine.cli.options import Quiet
 from engine.cli.terminal import progress_bar, say
 
 if TYPE_CHECKING:
-    from engine.hosting.gallery import Gallery
+    from engine.server.gallery import Gallery
 
 gallery = typer.Typer(
     name="gallery", help="Manage the clips on the app's Gallery page.", no_args_is_help=True
@@ -59,7 +59,7 @@ def prepare(quiet: Quiet = False) -> None:
 
 
 def _store() -> "Gallery":
-    from engine.hosting.gallery import Gallery
-    from engine.hosting.settings import HostSettings
+    from engine.server.gallery import Gallery
+    from engine.server.settings import HostSettings
 
     return Gallery(HostSettings().gallery_dir)

@@ -8,8 +8,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from engine.audio.level import frame_energy
 from engine.correction.travelling import Revision, decoded, key_frames, revisions, window_at, windows
-from engine.features.sound_level import frame_energy
 from engine.media import Clip
 from engine.methods.paper_maps import spans_where
 from engine.progress import Progress, ignore

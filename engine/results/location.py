@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import cv2
 import numpy as np
 
 from engine.results.maps import MapSequence, nearest_index
 from engine.results.offset import Offset
+from engine.results.spans import Spans
 
 INSIDE = 128  # a soft mask's level from which a pixel belongs to the object
 
@@ -21,9 +23,11 @@ class Source:
     ----------
     id : 1, 2, … with the main source first.
     masks : how surely each pixel belongs to the object; 128 or more is inside.
-    boxes : (T, 4) x0, y0, x1, y1 at `times_s`; NaN while the object is out of the picture.
+    boxes : (T, 4) x0, y0, x1, y1 of the sounding part at `times_s`; NaN while it is out of the picture.
     activity : (T,) how surely it is sounding, from 0 to 1.
     spans_s : (start, end) of each span in which it sounds.
+    events_s : (onset, offset) of each single sound within those spans, such as a bark or a blow.
+    kind : for a "face", the boxes hold the head.
     """
 
     id: int
@@ -31,7 +35,9 @@ class Source:
     masks: MapSequence = field(repr=False)
     boxes: np.ndarray = field(repr=False)
     activity: np.ndarray = field(repr=False)
-    spans_s: tuple[tuple[float, float], ...]
+    spans_s: Spans
+    events_s: Spans = ()
+    kind: Literal["face", "object"] = "object"
 
     def __post_init__(self) -> None:
         if self.boxes.shape != (len(self.masks), 4) or self.activity.shape != (len(self.masks),):
@@ -56,6 +62,14 @@ class Source:
 
 
 @dataclass(frozen=True, eq=False)
+class Face:
+    """A person who is seen but is no source: (T, 4) boxes of the head at `times_s`, NaN while unseen."""
+
+    times_s: np.ndarray = field(repr=False)
+    boxes: np.ndarray = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
 class Location:
     """What `locate`, `track` and `correct` return, whichever method they use.
 
@@ -68,6 +82,11 @@ class Location:
     internals : the method's own intermediate arrays, for "how it works".
     notes : what the user should know, such as that the file was cut short.
     seconds : how long the analysis took when it ran, also if this copy came from the cache.
+    score : −log10 of the chance that an unrelated sound matches so well; None if the method has no such test.
+    off_screen_s : the spans in which something is heard that belongs to no visible source.
+    silent_faces : the other people in the picture.
+    cuts_s : the time of the first frame of every shot but the first.
+    models : the pretrained models that made it.
     """
 
     method: str
@@ -78,6 +97,11 @@ class Location:
     internals: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
     notes: tuple[str, ...] = ()
     seconds: float = 0.0
+    score: float | None = None
+    off_screen_s: Spans = ()
+    silent_faces: tuple[Face, ...] = field(default=(), repr=False)
+    cuts_s: tuple[float, ...] = ()
+    models: tuple[str, ...] = ()
 
     @property
     def found(self) -> bool:

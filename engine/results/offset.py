@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from engine.results.spans import Spans
+
 
 @dataclass(frozen=True)
 class OffsetPiece:
@@ -38,6 +40,10 @@ class Offset:
     pieces : the offset over time; more than one piece means jumps.
     lags_ms, curve, chance : the method's score at each offset tried, and the score that luck reaches.
     window_times_s, window_offsets_ms : the offset of each short window that has a clear one.
+    score : −log10 of the chance that an unrelated sound matches so well; None if the method has no such test.
+    searched_ms : the earliest and the latest offset that was tried.
+    evidence_s : the spans of the picture that bear the offset out. Elsewhere nothing could be measured.
+    doubt : the sentence that says why it is not confident.
     """
 
     method: str
@@ -52,3 +58,7 @@ class Offset:
     window_times_s: np.ndarray = field(default_factory=lambda: np.zeros(0), repr=False)
     window_offsets_ms: np.ndarray = field(default_factory=lambda: np.zeros(0), repr=False)
     notes: tuple[str, ...] = ()
+    score: float | None = None
+    searched_ms: tuple[float, float] | None = None
+    evidence_s: Spans = ()
+    doubt: str = ""

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from engine.hosting import GalleryEntry, Project, Workspace
 from engine.media import Clip, open_clip
+from engine.server import GalleryEntry, Project, Workspace
 from engine.storage.saved import SUFFIX
 from pages.parts import choices, jobs
 from pages.parts.clip_menus import files_menu, range_menu

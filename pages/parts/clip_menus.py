@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import streamlit as st
 
-from engine.hosting import Project
 from engine.media import Clip
+from engine.server import Project
 from pages.parts import jobs
 from pages.parts.desk import Desk
 from pages.parts.hosting import host, workspace

@@ -8,9 +8,9 @@ from typing import Any
 
 from engine.evaluation import Reference
 from engine.export.preview import write_playable
-from engine.hosting import Job, Project
 from engine.media import Clip
 from engine.results import Location, Offset
+from engine.server import Job, Project
 from engine.storage.work import Analysis, renamed
 from engine.strokes import Stroke
 from pages.parts import jobs

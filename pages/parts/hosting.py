@@ -6,7 +6,7 @@ from functools import cache
 
 import streamlit as st
 
-from engine.hosting import Host, HostSettings, Workspace
+from engine.server import Host, HostSettings, Workspace
 from pages.parts.cookie import COOKIE
 
 

@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 import streamlit as st
 
 from engine.errors import SoundsightError
-from engine.hosting import Job
+from engine.server import Job
 from pages.parts.components import mount
 from pages.parts.hosting import host, workspace
 from pages.parts.markup import notice_html

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from engine.hosting import Job
 from engine.render.html import panel_html
 from engine.render.insides import how_it_works
 from engine.results import Location
+from engine.server import Job
 from pages.parts import jobs
 from pages.parts.desk import Desk
 from pages.parts.markup import Row, answer_html, card_html, notice_html, table_html

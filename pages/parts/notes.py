@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 
 from engine.evaluation import Outline
 from engine.files import write_json
-from engine.hosting import Project
+from engine.server import Project
 from engine.storage.work import Work
 from engine.strokes import Stroke
 

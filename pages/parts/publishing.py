@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from engine.evaluation import Outline
-from engine.hosting import Project, Share, Workspace
-from engine.hosting.excerpt import Excerpt
-from engine.hosting.project import link_or_copy
-from engine.hosting.shares import Shares
 from engine.progress import Progress
+from engine.server import Project, Share, Workspace
+from engine.server.excerpt import Excerpt
+from engine.server.project import link_or_copy
+from engine.server.shares import Shares
 from pages.parts.notes import Notes, Span, write_notes
 from pages.parts.presentation import Presentation
 from pages.parts.tasks import WorkParts

@@ -19,7 +19,7 @@ from starlette.routing import Route
 
 from engine.errors import SoundsightError
 from engine.files import whole_or_nothing
-from engine.hosting import Job, Workspace
+from engine.server import Job, Workspace
 from pages.parts.cookie import VisitorCookie
 from pages.parts.hosting import host
 from pages.parts.tickets import redeem

@@ -14,11 +14,11 @@ import numpy as np
 import engine
 from engine.calls.correct import correct_frame
 from engine.evaluation import Reference, read_reference
-from engine.hosting import Project
 from engine.media import Clip
 from engine.methods.registry import DEFAULT_METHOD
 from engine.progress import Progress
 from engine.results import Location, MapSequence, Source
+from engine.server import Project
 from engine.storage.saved import save_work
 from engine.storage.work import Analysis, Work
 from engine.strokes import Stroke

@@ -13,7 +13,7 @@ from pathlib import Path
 import streamlit as st
 from starlette.requests import Request
 
-from engine.hosting import Job, Workspace
+from engine.server import Job, Workspace
 from pages.parts.cookie import COOKIE
 from pages.parts.hosting import workspace
 

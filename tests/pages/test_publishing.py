@@ -5,11 +5,11 @@ import pytest
 
 import engine
 from engine.evaluation import Outline, reference_from_masks
-from engine.hosting import HostSettings
-from engine.hosting.shares import Shares
-from engine.hosting.workspaces import Workspaces
 from engine.progress import ignore
 from engine.results import MapSequence
+from engine.server import HostSettings
+from engine.server.shares import Shares
+from engine.server.workspaces import Workspaces
 from engine.storage.work import Analysis
 from engine.strokes import Stroke
 from pages.parts.notes import Notes, Span, read_notes

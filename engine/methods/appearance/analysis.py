@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
+from engine.audio.level import SOUND_RATE_HZ, loudness_internals
 from engine.errors import AnalysisError
-from engine.features.sound_level import SOUND_RATE_HZ, loudness_internals
 from engine.media import Clip
 from engine.methods.appearance.model import Learner, Model
 from engine.methods.appearance.patches import components, cut

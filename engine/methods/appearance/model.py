@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.features.sound_level import SOUND_RATE_HZ
-from engine.features.spectra import periodograms
+from engine.audio.level import SOUND_RATE_HZ
+from engine.audio.spectra import periodograms
 from engine.media import Clip
 from engine.methods.appearance.detection import refined, shifted
 from engine.methods.appearance.information import (

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from engine.audio.level import loudness_internals
 from engine.errors import AnalysisError
-from engine.features.sound_level import loudness_internals
 from engine.media import Clip
 from engine.methods.cca.canonical import canonical_pairs
 from engine.methods.cca.features import fewest_frames, measure

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.cluster import KMeans
 
-from engine.features.sound_level import SOUND_RATE_HZ
-from engine.features.spectra import mfccs
+from engine.audio.level import SOUND_RATE_HZ
+from engine.audio.spectra import mfccs
 from engine.methods.cca.flow import motion_fields
 from engine.methods.cca.regions import Regions, cut, motion_kinds
 from engine.methods.cca.settings import FeatureSettings

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from engine.features.dense_flow import flow_between, magnitude
 from engine.methods.paper_footage import greys, on_all_cores
 from engine.progress import Progress
+from engine.vision.dense_flow import flow_between, magnitude
 
 FULL_PERCENTILE = 99.9  # with the very largest as the scale, one bad vector would black out the video
 LEAST_FULL_PX = 0.05

@@ -11,13 +11,13 @@ import numpy as np
 from scipy.sparse import csc_array
 from skimage.segmentation import quickshift
 
-from engine.features.dense_flow import magnitude
 from engine.media import Clip
 from engine.methods.cca.flow import Field, motion_fields
 from engine.methods.cca.settings import FeatureSettings
 from engine.methods.paper_footage import Footage
 from engine.progress import ignore
 from engine.results.maps import nearest_index
+from engine.vision.dense_flow import magnitude
 
 COLOUR_RANGE = 100  # QuickShift's settings are meant for Lab, whose lightness runs to 100
 

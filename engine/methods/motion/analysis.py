@@ -7,14 +7,14 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from engine.features.dense_flow import flow_between, magnitude
-from engine.features.sound_level import loudness_internals
+from engine.audio.level import loudness_internals
 from engine.media import Clip
 from engine.methods.paper_footage import Footage
 from engine.methods.paper_maps import smoothed, source_from_heat, to_heat
 from engine.methods.paper_settings import MapSettings
 from engine.progress import Progress, between
 from engine.results import Location
+from engine.vision.dense_flow import flow_between, magnitude
 
 
 def locate(clip: Clip, settings: MapSettings, progress: Progress) -> Location:

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 import cv2
 import numpy as np
 
+from engine.audio.level import frame_energy, loudness_internals
 from engine.errors import AnalysisError
-from engine.features.sound_level import frame_energy, loudness_internals
 from engine.media import Clip
 from engine.methods.paper_footage import SILENT_RMS, STILL_LEVELS, Footage, one_blas_thread
 from engine.methods.paper_maps import blurred, smoothed, source_from_heat, to_heat

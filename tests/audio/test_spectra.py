@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.features.spectra import mfccs, periodograms
+from engine.audio.spectra import mfccs, periodograms
 
 
 def test_mfccs_are_librosas():

@@ -10,13 +10,13 @@ from functools import partial
 from typing import Any
 
 from engine.errors import Cancelled, SoundsightError
-from engine.hosting.disk import sweep
-from engine.hosting.gallery import Gallery, GalleryEntry
-from engine.hosting.settings import HostSettings
-from engine.hosting.shares import Shares
-from engine.hosting.workspaces import Workspace, Workspaces
 from engine.methods.registry import DEFAULT_METHOD, find_method
 from engine.progress import Progress
+from engine.server.disk import sweep
+from engine.server.gallery import Gallery, GalleryEntry
+from engine.server.settings import HostSettings
+from engine.server.shares import Shares
+from engine.server.workspaces import Workspace, Workspaces
 from engine.storage.cache import Cache, use_cache
 from engine.workers import Job, Pool, WorkerRules
 

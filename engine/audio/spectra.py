@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import scipy.fft
 
-from engine.features.sound_level import SOUND_RATE_HZ
+from engine.audio.level import SOUND_RATE_HZ
 
 MEL_BANDS = 40
 RANGE_DB = 80.0

@@ -7,10 +7,10 @@ from pathlib import PurePath
 
 from engine.evaluation import Reference
 from engine.export.excerpt import write_excerpt
-from engine.hosting.project import Project
 from engine.media import Clip, open_clip
 from engine.progress import Progress, ignore
 from engine.results import Location, MapSequence, Offset, Source
+from engine.server.project import Project
 from engine.storage.work import Work
 
 

@@ -16,14 +16,14 @@ from engine.calls.analyse import locate
 from engine.errors import InputError
 from engine.evaluation import Reference, reference_from_masks
 from engine.files import whole_or_nothing, write_json
-from engine.hosting.disk import delete
-from engine.hosting.project import Project
 from engine.media import Clip, open_clip
 from engine.methods.registry import DEFAULT_METHOD
 from engine.progress import Progress, Update, between, ignore
 from engine.render.overlay import OverlayStyle, draw_overlay
 from engine.results import Location
 from engine.scenes.demos import DEMOS
+from engine.server.disk import delete
+from engine.server.project import Project
 from engine.storage.cache import Cache, code_version, use_cache
 from engine.storage.work import Analysis, Work
 

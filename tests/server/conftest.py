@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from engine.hosting import Host, HostSettings
+from engine.server import Host, HostSettings
 
 
 @pytest.fixture

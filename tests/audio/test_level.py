@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from engine.features.sound_level import frame_energy, loudness_internals
+from engine.audio.level import frame_energy, loudness_internals
 from engine.media import open_clip
 
 

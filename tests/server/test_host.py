@@ -4,8 +4,8 @@ from PIL import Image
 
 import engine
 from engine.errors import InputError, LimitError
-from engine.hosting import gallery as gallery_module
 from engine.scenes.demos import DEMOS, Demo
+from engine.server import gallery as gallery_module
 
 
 def run_time_s(host, workspace, project):

@@ -16,9 +16,9 @@ from typing import Any
 
 from engine.errors import InputError, LimitError
 from engine.files import whole_or_nothing, write_json
-from engine.hosting.disk import delete, folder_name, sizes_in, sweep
-from engine.hosting.project import Project, link_or_copy
-from engine.hosting.settings import HostSettings
+from engine.server.disk import delete, folder_name, sizes_in, sweep
+from engine.server.project import Project, link_or_copy
+from engine.server.settings import HostSettings
 from engine.storage.saved import open_work, unpack_video
 
 _SHORTEST_TOKEN = 20  # 120 bits of URL-safe base64

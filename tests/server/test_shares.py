@@ -6,7 +6,7 @@ import pytest
 
 import engine
 from engine.errors import InputError, LimitError
-from engine.hosting.disk import sweep
+from engine.server.disk import sweep
 from tests.storage.samples import sample_work
 
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.hosting.settings import HostSettings
+from engine.server.settings import HostSettings
 
 _IN_USE_S = 600
 _NAME_LENGTH = 32

@@ -1,7 +1,7 @@
 import pytest
 
 from engine.errors import InputError
-from engine.hosting import HostSettings
+from engine.server import HostSettings
 
 
 def test_limits_are_public_unless_told_otherwise(monkeypatch):

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from engine.errors import InputError, LimitError
 from engine.files import whole_or_nothing, write_json
-from engine.hosting.disk import delete, folder_name, token_folders
-from engine.hosting.project import Project
-from engine.hosting.settings import HostSettings
-from engine.hosting.workspaces import Workspace
+from engine.server.disk import delete, folder_name, token_folders
+from engine.server.project import Project
+from engine.server.settings import HostSettings
+from engine.server.workspaces import Workspace
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""What is measured in the sound, whatever the picture shows."""

@@ -1,0 +1,1 @@
+"""What is measured in the picture, whatever the sound is."""
