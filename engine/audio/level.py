@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from engine.media import Clip
+from engine.results import Loudness
 
 SOUND_RATE_HZ = 16_000
 LEVEL_RATE_HZ = 25
@@ -20,11 +21,9 @@ def frame_energy(clip: Clip, rate_hz: float, count: int) -> np.ndarray:
     return energy[:count] * (rate_hz / SOUND_RATE_HZ)
 
 
-def loudness_internals(clip: Clip) -> dict[str, np.ndarray]:
-    """The timeline's two entries in `Location.internals`: times, and the sound's level from 0 to 1."""
+def loudness(clip: Clip) -> Loudness:
+    """The sound's RMS level, with 1 for its loudest moment."""
     count = max(1, int(clip.duration_s * LEVEL_RATE_HZ))
     level = np.sqrt(frame_energy(clip, LEVEL_RATE_HZ, count))
-    return {
-        "loudness_times_s": clip.start_s + (np.arange(count) + 0.5) / LEVEL_RATE_HZ,
-        "loudness": (level / (level.max() or 1)).astype(np.float32),
-    }
+    times_s = clip.start_s + (np.arange(count) + 0.5) / LEVEL_RATE_HZ
+    return Loudness(times_s, (level / (level.max() or 1)).astype(np.float32))

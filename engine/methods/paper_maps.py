@@ -8,11 +8,29 @@ from collections.abc import Iterable, Iterator
 import cv2
 import numpy as np
 
+from engine.audio.level import loudness
+from engine.media import Clip
 from engine.methods.paper_settings import PAPER_PIXELS
-from engine.results import MapSequence, Source
+from engine.results import Location, MapSequence, Source
+from engine.results.diagnostics import Diagnostics
 from engine.results.location import INSIDE
 
 _BLOCK_FRAMES = 64
+
+
+def paper_location(
+    method: str,
+    clip: Clip,
+    heat: MapSequence,
+    sources: tuple[Source, ...],
+    diagnostics: Diagnostics,
+    *notes: str,
+) -> Location:
+    """A result whose `found` is true whatever the clip holds, with a note that says so."""
+    always = f"{method} always reports a source, even when nothing visible makes the sound."
+    return Location(
+        method, heat, sources, loudness=loudness(clip), diagnostics=diagnostics, notes=(always, *notes)
+    )
 
 
 def smoothed(maps: Iterable[np.ndarray], sigma_frames: float, sigma_px: float) -> Iterator[np.ndarray]:

@@ -27,8 +27,8 @@ def timeline(location: Location) -> go.Figure:
     """
     lanes = len(location.sources) + 1
     figure = blank_chart("Time (s)", height=80 + 56 * lanes)
-    if "loudness" in location.internals:
-        times_s, level = location.internals["loudness_times_s"], location.internals["loudness"]
+    if location.loudness:
+        times_s, level = location.loudness.times_s, location.loudness.level
         _lane(figure, times_s, level / (level.max() or 1), lanes - 1, "Sound", GREY, FAINT)
     for floor, source in zip(range(lanes - 2, -1, -1), location.sources, strict=True):
         _spans(figure, source, floor)

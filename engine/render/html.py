@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from engine.render.chart_style import GREY
-from engine.render.insides import Panel
+from engine.render.diagnostics import Panel
 
 _STYLE = """
 :root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif; }

@@ -1,8 +1,8 @@
 """What the methods answer. Times are seconds on the file's own clock; places are shares of the picture."""
 
-from engine.results.location import Face, Location, Source
+from engine.results.location import Face, Location, Loudness, Source
 from engine.results.maps import MapSequence
 from engine.results.offset import Offset, OffsetPiece
 from engine.results.spans import Spans
 
-__all__ = ["Face", "Location", "MapSequence", "Offset", "OffsetPiece", "Source", "Spans"]
+__all__ = ["Face", "Location", "Loudness", "MapSequence", "Offset", "OffsetPiece", "Source", "Spans"]

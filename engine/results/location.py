@@ -8,6 +8,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
+from engine.results.diagnostics import Diagnostics
 from engine.results.maps import MapSequence, nearest_index
 from engine.results.offset import Offset
 from engine.results.spans import Spans
@@ -70,6 +71,18 @@ class Face:
 
 
 @dataclass(frozen=True, eq=False)
+class Loudness:
+    """The sound's `level` at `times_s`, from 0 to 1, for drawing a timeline."""
+
+    times_s: np.ndarray = field(repr=False)
+    level: np.ndarray = field(repr=False)
+
+    def __post_init__(self) -> None:
+        if self.level.ndim != 1 or self.level.shape != self.times_s.shape:
+            raise ValueError("loudness needs one level for each time")
+
+
+@dataclass(frozen=True, eq=False)
 class Location:
     """What `locate`, `track` and `correct` return, whichever method they use.
 
@@ -79,7 +92,8 @@ class Location:
     sources : the objects that make the sound; empty if nothing visible does.
     guess : the likeliest object when there is no source.
     offset : the offset at which sound and picture matched, from methods that look for one.
-    internals : the method's own intermediate arrays, for "how it works".
+    loudness : the sound's level over time.
+    diagnostics : the method's intermediate results. Work that is saved without its clip has none.
     notes : what the user should know, such as that the file was cut short.
     seconds : how long the analysis took when it ran, also if this copy came from the cache.
     score : −log10 of the chance that an unrelated sound matches so well; None if the method has no such test.
@@ -94,7 +108,8 @@ class Location:
     sources: tuple[Source, ...] = ()
     guess: Source | None = None
     offset: Offset | None = None
-    internals: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+    loudness: Loudness | None = field(default=None, repr=False)
+    diagnostics: Diagnostics | None = field(default=None, repr=False)
     notes: tuple[str, ...] = ()
     seconds: float = 0.0
     score: float | None = None

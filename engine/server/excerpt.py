@@ -9,7 +9,7 @@ from engine.evaluation import Reference
 from engine.export.excerpt import write_excerpt
 from engine.media import Clip, open_clip
 from engine.progress import Progress, ignore
-from engine.results import Location, MapSequence, Offset, Source
+from engine.results.clock import shifted
 from engine.server.project import Project
 from engine.storage.work import Work
 
@@ -42,7 +42,7 @@ class Excerpt:
         )
         return Work.of(
             self.clip,
-            analyses=tuple(replace(each, result=self._result(each.result)) for each in work.analyses),
+            analyses=tuple(replace(each, result=shifted(each.result, -self.cut_s)) for each in work.analyses),
             strokes=strokes,
             names=work.names,
             reference=work.reference and self._reference(work.reference),
@@ -52,31 +52,4 @@ class Excerpt:
         masks = reference.masks
         kept = [index for index, time_s in enumerate(masks.times_s) if self.original.covers(time_s)]
         masks = replace(masks, times_s=masks.times_s[kept], packed=tuple(masks.packed[k] for k in kept))
-        return replace(reference, masks=self._maps(masks)) if kept else None
-
-    def _result(self, result: Location | Offset) -> Location | Offset:
-        if isinstance(result, Offset):
-            return self._offset(result)
-        times = {name: value - self.cut_s for name, value in result.internals.items() if name.endswith("_s")}
-        return replace(
-            result,
-            heat=self._maps(result.heat),
-            sources=tuple(map(self._source, result.sources)),
-            guess=result.guess and self._source(result.guess),
-            offset=result.offset and self._offset(result.offset),
-            internals=result.internals | times,
-        )
-
-    def _source(self, source: Source) -> Source:
-        spans_s = tuple((start_s - self.cut_s, end_s - self.cut_s) for start_s, end_s in source.spans_s)
-        return replace(source, masks=self._maps(source.masks), spans_s=spans_s)
-
-    def _offset(self, offset: Offset) -> Offset:
-        pieces = tuple(
-            replace(each, start_s=each.start_s - self.cut_s, end_s=each.end_s - self.cut_s)
-            for each in offset.pieces
-        )
-        return replace(offset, pieces=pieces, window_times_s=offset.window_times_s - self.cut_s)
-
-    def _maps(self, maps: MapSequence) -> MapSequence:
-        return replace(maps, times_s=maps.times_s - self.cut_s)
+        return replace(reference, masks=shifted(masks, -self.cut_s)) if kept else None

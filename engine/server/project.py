@@ -9,7 +9,7 @@ from pathlib import Path
 
 from engine.errors import InputError
 from engine.files import UNFINISHED, safe_name
-from engine.storage.saved import SUFFIX, read_own_work, save_work
+from engine.storage.saved import SUFFIX, read_own_work, write_own_work
 from engine.storage.work import Work
 
 
@@ -47,7 +47,7 @@ class Project:
         return read_own_work(self._work_file) if self._work_file.exists() else None
 
     def save(self, work: Work) -> None:
-        save_work(work, self._work_file)
+        write_own_work(work, self._work_file)
 
     def place_for_video(self, name: str) -> Path:
         """Where a new project's video goes. It keeps its name, so that messages and downloads have it."""

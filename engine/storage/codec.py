@@ -9,7 +9,7 @@ import dataclasses
 import io
 import json
 import zlib
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar, cast
@@ -56,7 +56,7 @@ def write_value(archive: ZipFile, value: object) -> None:
     archive.writestr(DOCUMENT, json.dumps(plain(value)), ZIP_DEFLATED)
 
 
-def read_value(archive: ZipFile, kind: type[T]) -> T:
+def read_value(archive: ZipFile, kind: type[T], upgrade: Callable[[Any], Any] = lambda same: same) -> T:
     """What `write_value` stored, checked against `kind`'s annotations. Raises one of `DAMAGE` otherwise."""
     array_at = cache(lambda name: _read_array(archive, name))
     chunks_at = cache(lambda name: _read_chunks(archive, name))
@@ -70,7 +70,7 @@ def read_value(archive: ZipFile, kind: type[T]) -> T:
         return node
 
     document = json.loads(archive.read(DOCUMENT), object_hook=resolve)
-    values: list[T] = _adapter(cast(Hashable, kind)).validate_python([document])
+    values: list[T] = _adapter(cast(Hashable, kind)).validate_python([upgrade(document)])
     return values[0]
 
 

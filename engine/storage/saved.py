@@ -14,6 +14,7 @@ from engine.errors import InputError, LimitError
 from engine.files import SAVED_WORK_SUFFIX, cause_of, whole_or_nothing
 from engine.storage.checks import check_work
 from engine.storage.codec import DAMAGE, DOCUMENT, read_value, write_value
+from engine.storage.version_1 import upgrade_work
 from engine.storage.work import Work
 
 SUFFIX = SAVED_WORK_SUFFIX
@@ -31,12 +32,8 @@ FilePath = str | os.PathLike[str]
 
 
 def save_work(work: Work, target: FilePath, *, video: FilePath | None = None) -> Path:
-    """Write `work` to one file, with the clip's own file inside if `video` is given."""
-    with whole_or_nothing(Path(target)) as draft, ZipFile(draft, "w", strict_timestamps=False) as archive:
-        archive.writestr(_MARK, json.dumps({"format": _FORMAT, "version": VERSION}))
-        write_value(archive, work)
-        if video is not None:
-            archive.write(video, _VIDEO)
+    """Write `work` to one file: with the clip's own file if `video` is given, else with no picture of it."""
+    _write(work.without_pictures() if video is None else work, Path(target), video)
     return Path(target)
 
 
@@ -47,15 +44,28 @@ def open_work(path: FilePath, *, name: str | None = None, largest_mb: float = LA
     and `LimitError` if it would unpack to more than `largest_mb`.
     """
     with _opened(Path(path), name, largest_mb) as archive:
-        work = read_value(archive, Work)
+        work = read_value(archive, Work, upgrade_work)
         check_work(work)
         return work
+
+
+def write_own_work(work: Work, target: Path) -> None:
+    """As `save_work`, for a file that stays beside its clip, and so keeps its pictures of it."""
+    _write(work, target, None)
+
+
+def _write(work: Work, target: Path, video: FilePath | None) -> None:
+    with whole_or_nothing(target) as draft, ZipFile(draft, "w", strict_timestamps=False) as archive:
+        archive.writestr(_MARK, json.dumps({"format": _FORMAT, "version": VERSION}))
+        write_value(archive, work)
+        if video is not None:
+            archive.write(video, _VIDEO)
 
 
 def read_own_work(path: Path) -> Work:
     """As `open_work`, for a file that this program wrote: its maps are not unpacked to be checked."""
     with _opened(path, None, LARGEST_MB) as archive:
-        return read_value(archive, Work)
+        return read_value(archive, Work, upgrade_work)
 
 
 def unpack_video(path: FilePath, target: Path, *, name: str | None = None) -> bool:

@@ -66,6 +66,16 @@ class Work:
         """The latest analysis for one of `tasks`, or for any task if none is given."""
         return next((each for each in reversed(self.analyses) if not tasks or each.task in tasks), None)
 
+    def without_pictures(self) -> Work:
+        """The work without the methods' diagnostics, which hold frames of the clip and patches of them."""
+        analyses = (
+            replace(each, result=replace(each.result, diagnostics=None))
+            if isinstance(each.result, Location)
+            else each
+            for each in self.analyses
+        )
+        return replace(self, analyses=tuple(analyses))
+
     def named(self, location: Location) -> Location:
         """The location with the user's names for its sources."""
         return renamed(location, self.names)

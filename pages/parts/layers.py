@@ -33,8 +33,8 @@ def write_layer(location: Location, folder: Path, name: str) -> None:
             "heat": _appended(location.heat, maps),
             "heat_colours": HEAT_STOPS,
             "sources": [_source(source, maps) for source in location.sources],
-            "loudness_times_s": _rounded(location.internals.get("loudness_times_s", ())),
-            "loudness": _rounded(location.internals.get("loudness", ())),
+            "loudness_times_s": _rounded(location.loudness.times_s if location.loudness else ()),
+            "loudness": _rounded(location.loudness.level if location.loudness else ()),
         }
     write_json(index_file, index)
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from engine.render.diagnostics import how_it_works
 from engine.render.html import panel_html
-from engine.render.insides import how_it_works
 from engine.results import Location
 from engine.server import Job
 from pages.parts import jobs

@@ -9,7 +9,7 @@ from engine.media.encode import write_video
 from engine.methods.paper_footage import Footage
 from engine.methods.registry import METHODS
 from engine.progress import ignore
-from engine.render.insides import how_it_works
+from engine.render.diagnostics import how_it_works
 
 PUBLISHED = [method for method in METHODS if method.name != "synchrony"]
 every_method = pytest.mark.parametrize("method", PUBLISHED, ids=lambda method: f"{method.task}-{method.name}")
@@ -66,7 +66,9 @@ def test_a_thin_and_mostly_silent_clip_gives_finite_numbers_and_steady_progress(
         assert np.isfinite(answer.curve).all()
         assert not answer.confident
     else:
-        assert all(np.isfinite(array).all() for array in answer.internals.values())
+        assert all(np.isfinite(array).all() for array in vars(answer.diagnostics).values())
+        assert answer.found
+        assert f"{method.name} always reports a source" in answer.notes[0]
         assert np.asarray(answer.heat).max() > 250
         panels = how_it_works(answer)
         assert panels

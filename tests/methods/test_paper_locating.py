@@ -83,7 +83,7 @@ def test_the_second_canonical_pair_gives_the_second_source(tmp_path):
 def test_an_ablation_keeps_only_its_own_series(features, accelerates, videos):
     clip = engine.open_clip(videos[0], end_s=2)
     location = engine.locate(clip, method="cca", features=features, colour=False, **QUICK)
-    assert location.internals["series_accelerates"].tolist() == accelerates
+    assert location.diagnostics.series_accelerates.tolist() == accelerates
 
 
 @pytest.mark.parametrize("late_frames", [11, -6])

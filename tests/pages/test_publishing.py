@@ -67,8 +67,8 @@ def test_the_work_on_a_range_moves_to_the_excerpts_clock_and_the_rest_stays_behi
     masks = MapSequence.of(1 + location.heat.times_s, location.heat)
     source = replace(location.sources[0], masks=masks, spans_s=((1.0, 1.125),))
     offset = replace(location.offset, pieces=(replace(location.offset.pieces[0], start_s=1, end_s=3),))
-    internals = {"loudness_times_s": masks.times_s, "loudness": np.ones(5)}
-    location = replace(location, heat=masks, sources=(source,), offset=offset, internals=internals)
+    loudness = replace(location.loudness, times_s=masks.times_s)
+    location = replace(location, heat=masks, sources=(source,), offset=offset, loudness=loudness)
     project = share(engine.open_clip(slate, start_s=1, end_s=3), location)
 
     work, notes = project.work(), read_notes(project, None)
@@ -78,10 +78,10 @@ def test_the_work_on_a_range_moves_to_the_excerpts_clock_and_the_rest_stays_behi
     assert [*drawn_s, *work.reference.masks.times_s] == pytest.approx([0.4] * 4)
     assert work.reference.masks[0].max() == 2
     moved = work.latest().result
-    for times_s in (moved.heat.times_s, moved.sources[0].times_s, moved.internals["loudness_times_s"]):
+    for times_s in (moved.heat.times_s, moved.sources[0].times_s, moved.loudness.times_s):
         assert times_s == pytest.approx(np.arange(5) / 25)
     assert moved.sources[0].spans_s == ((0, 0.125),)
-    assert (moved.offset.pieces[0].start_s, moved.internals["loudness"].min()) == (0, 1)
+    assert (moved.offset.pieces[0].start_s, moved.loudness.level.min()) == (0, 1)
 
 
 def test_only_the_chosen_sound_track_is_shared(share, slate, tmp_path):

@@ -6,9 +6,10 @@ from engine.evaluation import reference_from_masks, score
 from engine.methods.paper_maps import source_from_heat
 from engine.render import charts
 from engine.render.chart_style import MOST_POINTS
+from engine.render.diagnostics import how_it_works
 from engine.render.html import document, figure_html, panel_html
-from engine.render.insides import how_it_works
-from engine.results import Location, MapSequence, Offset, OffsetPiece
+from engine.results import Location, Loudness, MapSequence, Offset, OffsetPiece
+from engine.results.diagnostics import SynchronyDiagnostics
 
 NAME = '<a href="x">&</script>'
 HEAT = MapSequence.of(
@@ -43,8 +44,7 @@ def test_names_stay_text_in_every_chart():
 def test_an_hours_timeline_stays_small_and_keeps_its_peaks():
     loudness = np.zeros(90_000)
     loudness[54_321] = 1
-    internals = {"loudness_times_s": np.arange(90_000) / 25, "loudness": loudness}
-    shown = traces(charts.timeline(replace(LOCATION, internals=internals)))
+    shown = traces(charts.timeline(replace(LOCATION, loudness=Loudness(np.arange(90_000) / 25, loudness))))
     times_s, heights = shown["Sound"]
     assert len(times_s) <= MOST_POINTS
     assert abs(times_s[np.argmax(heights)] - 54_321 / 25) < 2
@@ -67,11 +67,11 @@ def test_no_guess_gives_empty_charts():
     assert charts.offset_curve(nothing).data == charts.offset_over_time(nothing).data == ()
 
 
-def test_synchronys_insides_glow_where_the_evidence_is():
+def test_synchronys_diagnostics_glow_where_the_evidence_is():
     evidence = np.zeros((9, 16))
     evidence[2, 12] = 1
-    internals = {"evidence": evidence, "picture": np.zeros((90, 160, 3), np.uint8)}
-    glow, curve = how_it_works(Location("synchrony", HEAT, offset=OFFSET, internals=internals))
+    diagnostics = SynchronyDiagnostics(np.zeros((90, 160, 3), np.uint8), evidence)
+    glow, curve = how_it_works(Location("synchrony", HEAT, offset=OFFSET, diagnostics=diagnostics))
     brightest = np.unravel_index(glow.picture.sum(axis=2).argmax(), glow.picture.shape[:2])
     assert np.allclose(np.divide(brightest, glow.picture.shape[:2]), (2.5 / 9, 12.5 / 16), atol=0.02)
     assert "data:image/png" in panel_html(glow)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from engine.evaluation import Reference
-from engine.results import Location, MapSequence, Offset, OffsetPiece, Source
+from engine.results import Location, Loudness, MapSequence, Offset, OffsetPiece, Source
+from engine.results.diagnostics import SynchronyDiagnostics
 from engine.storage.work import Analysis, Work
 from engine.strokes import Stroke
 
@@ -20,8 +21,11 @@ def sample_location(seed=0, frames=5):
     offset = Offset(
         "synchrony", np.float64(120), np.True_, (110.0, 130.0), (), pieces, lags_ms, lags_ms**2, 4.0
     )
-    internals = {"weights": np.asfortranarray(random.random((3, 2))), "cuts": np.zeros(0, bool)}
-    return Location("synchrony", heat, (source,), offset=offset, internals=internals)
+    picture = random.integers(0, 256, (9, 16, 3), np.uint8)
+    diagnostics = SynchronyDiagnostics(picture, np.asfortranarray(random.random((3, 2))))
+    return Location(
+        "synchrony", heat, (source,), None, offset, Loudness(times_s, np.ones(frames)), diagnostics
+    )
 
 
 def sample_work(clip, frames=5):

@@ -57,7 +57,7 @@ def test_an_array_that_claims_terabytes_takes_no_memory():
 
 @pytest.mark.parametrize(
     "change",
-    [{"heat": "hot"}, {"method": 3}, {"sources": [{"id": 1}]}, {"internals": {"a": {"$array": "none"}}}],
+    [{"heat": "hot"}, {"method": 3}, {"sources": [{"id": 1}]}, {"loudness": {"level": {"$array": "none"}}}],
 )
 def test_a_value_of_the_wrong_type_is_refused(change):
     members = members_of(sample_location())

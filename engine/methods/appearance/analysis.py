@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from engine.audio.level import SOUND_RATE_HZ, loudness_internals
+from engine.audio.level import SOUND_RATE_HZ
 from engine.errors import AnalysisError
 from engine.media import Clip
 from engine.methods.appearance.model import Learner, Model
@@ -16,9 +16,10 @@ from engine.methods.appearance.patches import components, cut
 from engine.methods.appearance.paths import busy_paths
 from engine.methods.appearance.settings import AppearanceSettings
 from engine.methods.paper_footage import one_blas_thread
-from engine.methods.paper_maps import spans_where
+from engine.methods.paper_maps import paper_location, spans_where
 from engine.progress import Progress, Update, between
 from engine.results import Location, MapSequence, Source
+from engine.results.diagnostics import AppearanceDiagnostics
 
 CHANCE_TRIES = 5
 SOUNDING_LEVEL = 0.25  # between the sound's floor and its loud moments
@@ -58,8 +59,8 @@ def track(clip: Clip, settings: AppearanceSettings, progress: Progress) -> Locat
     source = _source(learner, model.poses)
     beats_chance = evidence.information_nats > evidence.chance_nats
     notes = () if beats_chance else ("The tracked patch follows the sound no better than chance.",)
-    internals = _internals(learner, first_poses, model) | loudness_internals(clip)
-    return Location("appearance", source.masks, (source,), internals=internals, notes=notes)
+    diagnostics = _diagnostics(learner, first_poses, model)
+    return paper_location("appearance", clip, source.masks, (source,), diagnostics, *notes)
 
 
 def _lined_up(learner: Learner, poses: np.ndarray) -> np.ndarray:
@@ -89,19 +90,19 @@ def _source(learner: Learner, poses: np.ndarray) -> Source:
     )
 
 
-def _internals(learner: Learner, first_poses: np.ndarray, model: Model) -> dict[str, np.ndarray]:
+def _diagnostics(learner: Learner, first_poses: np.ndarray, model: Model) -> AppearanceDiagnostics:
     frames, side_px = learner.frames, learner.side_px
     mean = sum(frames) / len(frames)
-    return {
-        "difference": np.asarray(sum(map(cv2.absdiff, frames[1:], frames)) / len(frames)),
-        "deviation": np.sqrt(sum((frame - mean) ** 2 for frame in frames) / len(frames)),
-        "mean_before": cut(frames, first_poses, side_px).mean(axis=0),
-        "mean_after": cut(frames, model.poses, side_px).mean(axis=0),
-        "angles_deg": np.degrees(model.poses[:, 2]),
-        "dependent_bases": model.visual.dependent.reshape(-1, side_px, side_px),
-        "independent_bases": model.visual.independent.reshape(-1, side_px, side_px),
-        "audio_bases": model.audio.dependent,
-        "frequencies_hz": np.linspace(0, SOUND_RATE_HZ / 2, learner.spectra.shape[1]),
-        "visual_coefficient": model.alpha[:, 0],
-        "audio_coefficient": model.beta[:, 0],
-    }
+    return AppearanceDiagnostics(
+        difference=np.asarray(sum(map(cv2.absdiff, frames[1:], frames)) / len(frames)),
+        deviation=np.sqrt(sum((frame - mean) ** 2 for frame in frames) / len(frames)),
+        mean_before=cut(frames, first_poses, side_px).mean(axis=0),
+        mean_after=cut(frames, model.poses, side_px).mean(axis=0),
+        angles_deg=np.degrees(model.poses[:, 2]),
+        dependent_bases=model.visual.dependent.reshape(-1, side_px, side_px),
+        independent_bases=model.visual.independent.reshape(-1, side_px, side_px),
+        audio_bases=model.audio.dependent,
+        frequencies_hz=np.linspace(0, SOUND_RATE_HZ / 2, learner.spectra.shape[1]),
+        visual_coefficient=model.alpha[:, 0],
+        audio_coefficient=model.beta[:, 0],
+    )

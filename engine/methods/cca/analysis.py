@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
-from engine.audio.level import loudness_internals
 from engine.errors import AnalysisError
 from engine.media import Clip
 from engine.methods.cca.canonical import canonical_pairs
 from engine.methods.cca.features import fewest_frames, measure
 from engine.methods.cca.settings import CcaSettings
 from engine.methods.paper_footage import Footage, one_blas_thread
-from engine.methods.paper_maps import smoothed, source_from_heat, to_heat
+from engine.methods.paper_maps import paper_location, smoothed, source_from_heat, to_heat
 from engine.progress import Progress, Update, between
 from engine.results import Location, MapSequence
+from engine.results.diagnostics import CcaDiagnostics
 
 
 @one_blas_thread
@@ -35,16 +35,17 @@ def locate(clip: Clip, settings: CcaSettings, progress: Progress) -> Location:
     sources = tuple(
         source_from_heat(heat, id=id, threshold=settings.mask_threshold) for id, heat in enumerate(heats, 1)
     )
-    internals = {
-        **features.example,
-        **loudness_internals(clip),
-        "series_worms": features.series_worms,
-        "series_accelerates": features.series_accelerates,
-        "weights": weights,
-        "weight_threshold": np.array(settings.weight_threshold),
-        "correlations": pairs.correlations[:count],
-        "visual_variates": pairs.visual_variates[:count].astype(np.float32),
-        "audio_variates": pairs.audio_variates[:count].astype(np.float32),
-    }
+    diagnostics = CcaDiagnostics(
+        **features.example._asdict(),
+        worms=features.worms[features.example_index],
+        picture_time_s=clip.start_s + features.example_index / footage.rate_hz,
+        series_worms=features.series_worms,
+        series_accelerates=features.series_accelerates,
+        weights=weights,
+        weight_threshold=settings.weight_threshold,
+        correlations=pairs.correlations[:count],
+        visual_variates=pairs.visual_variates[:count].astype(np.float32),
+        audio_variates=pairs.audio_variates[:count].astype(np.float32),
+    )
     heat = MapSequence.of(heats[0].times_s, map(np.maximum, heats[0], heats[-1]))
-    return Location("cca", heat, sources, internals=internals)
+    return paper_location("cca", clip, heat, sources, diagnostics)

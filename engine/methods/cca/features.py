@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -19,6 +20,15 @@ SPARE_FRAMES = 2  # with no more frames than series, any two sets correlate perf
 MOST_FITTED_REGIONS = 500_000
 
 
+class ExampleFrame(NamedTuple):
+    """One frame, its two flows in colour, and its regions."""
+
+    picture: np.ndarray
+    velocity: np.ndarray
+    acceleration: np.ndarray
+    regions: np.ndarray
+
+
 @dataclass(frozen=True, eq=False)
 class Features:
     """A clip of T frames, as `cca` sees it.
@@ -29,7 +39,7 @@ class Features:
     visual : (T, M) the kept series.
     series_worms, series_accelerates : (M,) each series' worm, and whether it is an acceleration.
     audio : (T, 2 × MFCCs)
-    example : one frame's flow colours, regions and worms, for `Location.internals`.
+    example_index, example : the frame that the diagnostics show.
     """
 
     worms: list[np.ndarray]
@@ -37,7 +47,8 @@ class Features:
     series_worms: np.ndarray
     series_accelerates: np.ndarray
     audio: np.ndarray
-    example: dict[str, np.ndarray]
+    example_index: int
+    example: ExampleFrame
 
 
 def kept_series(settings: FeatureSettings) -> list[int]:
@@ -71,13 +82,14 @@ def measure(footage: Footage, settings: FeatureSettings, progress: Progress, *, 
         np.concatenate(kept),
         np.repeat(np.array(motion_kinds(settings)) == "acceleration", kept_series(settings)),
         np.hstack([coefficients, np.gradient(coefficients, axis=0)]),
-        example | {"worms": worms[shown]},
+        shown,
+        example,
     )
 
 
 def _segment(
     footage: Footage, settings: FeatureSettings, progress: Progress, fewest: int
-) -> tuple[list[Regions], int, dict[str, np.ndarray]]:
+) -> tuple[list[Regions], int, ExampleFrame]:
     """Each frame's regions, and the index and pictures of one frame. The bulky frames and flow end here."""
     frames = footage.held(between(progress, 0, 0.05), fewest=fewest)
     fields = motion_fields(frames, between(progress, 0.05, 0.25))
@@ -89,13 +101,11 @@ def _segment(
     )
     # A lively frame is shown, but not the liveliest, which is often a cut.
     shown = int(np.argsort([each.motion_px.sum() for each in regions])[len(frames) * 9 // 10])
-    example = {
-        kind: (255 * field.colours(shown, settings.saturation)).astype(np.uint8)
-        for kind, field in fields.items()
-    }
-    example |= {"picture": frames[shown], "regions": regions[shown].labels}
-    example["picture_time_s"] = np.array(footage.clip.start_s + shown / footage.rate_hz)
-    return regions, shown, example
+    velocity, acceleration = (
+        (255 * fields[kind].colours(shown, settings.saturation)).astype(np.uint8)
+        for kind in ("velocity", "acceleration")
+    )
+    return regions, shown, ExampleFrame(frames[shown], velocity, acceleration, regions[shown].labels)
 
 
 def _join(regions: list[Regions], settings: FeatureSettings) -> list[np.ndarray]:

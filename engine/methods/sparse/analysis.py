@@ -9,16 +9,17 @@ from collections.abc import Iterable, Iterator
 import cv2
 import numpy as np
 
-from engine.audio.level import frame_energy, loudness_internals
+from engine.audio.level import frame_energy
 from engine.errors import AnalysisError
 from engine.media import Clip
 from engine.methods.paper_footage import SILENT_RMS, STILL_LEVELS, Footage, one_blas_thread
-from engine.methods.paper_maps import blurred, smoothed, source_from_heat, to_heat
+from engine.methods.paper_maps import blurred, paper_location, smoothed, source_from_heat, to_heat
 from engine.methods.sparse.pursuit import basis_pursuit
 from engine.methods.sparse.settings import SparseSettings
 from engine.methods.sparse.wavelets import Transform
 from engine.progress import Progress, between
 from engine.results import Location
+from engine.results.diagnostics import SparseDiagnostics
 
 
 @one_blas_thread
@@ -29,9 +30,10 @@ def locate(clip: Clip, settings: SparseSettings, progress: Progress) -> Location
     footage.require_sound(energy)
     width, height = footage.size_px
     transform = Transform((height, width), settings.wavelet, settings.levels)
-    internals: dict[str, np.ndarray] = {}
+    diagnostics: SparseDiagnostics | None = None
 
     def maps() -> Iterator[np.ndarray]:
+        nonlocal diagnostics
         frames = footage.frames(between(progress, 0, 0.9), "Solving", fewest=settings.interval_frames + 1)
         covered, loudest = 0, 0.0
         for first, interval in intervals(frames, settings.interval_frames):
@@ -45,12 +47,13 @@ def locate(clip: Clip, settings: SparseSettings, progress: Progress) -> Location
                     pixels = transform.inverse(weights / np.linalg.norm(weights))
                 if weights.any() and heard.sum() > loudest:
                     loudest = heard.sum()
-                    internals.update(
+                    start_s = clip.start_s + first / footage.rate_hz
+                    diagnostics = SparseDiagnostics(
                         picture=interval[len(interval) // 2],
                         difference=np.abs(differences).mean(axis=0),
                         solution=pixels.astype(np.float32),
-                        coefficients=np.array(np.count_nonzero(weights)),
-                        interval_s=clip.start_s + (first + np.array([0, len(heard)])) / footage.rate_hz,
+                        coefficients=int(np.count_nonzero(weights)),
+                        interval_s=(start_s, start_s + len(heard) / footage.rate_hz),
                     )
             spread = blurred(pixels**2, settings.sigma_px)
             yield from [spread] * (first + len(heard) - covered)
@@ -58,10 +61,10 @@ def locate(clip: Clip, settings: SparseSettings, progress: Progress) -> Location
         yield spread  # the last frame has no difference of its own
 
     heat = to_heat(footage.times_s(), smoothed(maps(), settings.sigma_frames, sigma_px=0))
-    if not internals:
+    if diagnostics is None:
         raise AnalysisError(f"No part of {clip.name} has both motion and a sound that changes.")
     source = source_from_heat(heat, threshold=settings.mask_threshold)
-    return Location("sparse", heat, (source,), internals=internals | loudness_internals(clip))
+    return paper_location("sparse", clip, heat, (source,), diagnostics)
 
 
 def problem(

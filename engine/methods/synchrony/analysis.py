@@ -25,7 +25,8 @@ from engine.methods.synchrony.suspects import Suspect, find_suspects
 from engine.methods.synchrony.trial import Trial
 from engine.methods.synchrony.watching import find_places
 from engine.progress import Progress, Update, between
-from engine.results import Location, MapSequence
+from engine.results import Location, Loudness, MapSequence
+from engine.results.diagnostics import SynchronyDiagnostics
 from engine.strokes import Stroke
 
 NAME = "synchrony"
@@ -67,7 +68,7 @@ class _Analysis:
         self.cast = Cast()
         self.times_s: list[np.ndarray] = []
         self.heat: list[MapSequence] = []
-        self.internals: dict[str, np.ndarray] = {}
+        self.diagnostics: SynchronyDiagnostics | None = None
 
     def add(self, shot: Stretch) -> None:
         suspects, lag_s = self._suspects(shot) if len(shot) >= SHORTEST_SHOT_S * shot.rate_hz else ([], 0.0)
@@ -97,7 +98,7 @@ class _Analysis:
             evidence = np.max(
                 [max(s.evidence, 0) * f.field[middle] for s, f in zip(suspects, focuses, strict=True)], 0
             )
-            self.internals = {"picture": picture, "evidence": evidence}
+            self.diagnostics = SynchronyDiagnostics(picture, evidence)
 
     def _suspects(self, shot: Stretch) -> tuple[list[Suspect], float]:
         """The shot's suspects, and the lag at which its sound fits best."""
@@ -124,10 +125,6 @@ class _Analysis:
         )
         sources, guess = (tracks, None) if found else ((), next(iter(tracks), None))
         step = max(RATE_HZ // 50, len(self.hearing.loudness) // 4000)
-        loudness = {
-            "loudness_times_s": self.hearing.times_s[::step],
-            "loudness": self.hearing.loudness[::step],
-        }
-        return Location(
-            NAME, MapSequence.joined(self.heat), sources, guess, offset, self.internals | loudness
-        )
+        loudness = Loudness(self.hearing.times_s[::step], self.hearing.loudness[::step])
+        heat = MapSequence.joined(self.heat)
+        return Location(NAME, heat, sources, guess, offset, loudness, self.diagnostics)

@@ -59,7 +59,8 @@ def test_the_track_holds_through_a_pause_and_while_the_lips_are_covered(location
 
 def test_alignment_sharpens_the_mean_patch(location):
     before, after = (
-        np.square(np.gradient(location.internals[name])).mean() for name in ("mean_before", "mean_after")
+        np.square(np.gradient(patch)).mean()
+        for patch in (location.diagnostics.mean_before, location.diagnostics.mean_after)
     )
     assert after > 2 * before
 

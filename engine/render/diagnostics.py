@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import cv2
@@ -12,7 +12,14 @@ import plotly.graph_objects as go
 from engine.render.chart_style import GREY, blank_chart, series_line, thinned
 from engine.render.charts import offset_curve
 from engine.render.palette import source_colour
-from engine.results import Location
+from engine.results import Location, Offset
+from engine.results.diagnostics import (
+    AppearanceDiagnostics,
+    CcaDiagnostics,
+    MotionDiagnostics,
+    SparseDiagnostics,
+    SynchronyDiagnostics,
+)
 
 PICTURE_WIDTH_PX = 480
 
@@ -29,104 +36,88 @@ class Panel:
 
 def how_it_works(location: Location) -> list[Panel]:
     """The panels that explain a result, in the order of the method's steps."""
-    marker, panels = _METHODS.get(location.method, ("", None))
-    return list(panels(location)) if panels and marker in location.internals else []
+    match steps := location.diagnostics:
+        case SynchronyDiagnostics():
+            return list(_synchrony(steps, location.offset))
+        case CcaDiagnostics():
+            return list(_cca(steps, location.heat.times_s))
+        case SparseDiagnostics():
+            return list(_sparse(steps))
+        case MotionDiagnostics():
+            caption = "The flow's mean size over the clip. The sound plays no part."
+            return [Panel("Speed", caption, picture=_heat_over(steps.picture, steps.speed))]
+        case AppearanceDiagnostics():
+            return list(_appearance(steps, location.heat.times_s))
+    return []
 
 
-def _synchrony(location: Location) -> Iterator[Panel]:
-    inside = location.internals
+def _synchrony(steps: SynchronyDiagnostics, offset: Offset | None) -> Iterator[Panel]:
     caption = "Brighter places move more in time with the sound than chance allows."
-    yield Panel("Evidence", caption, picture=_glow(inside["picture"], inside["evidence"]))
-    if location.offset is not None and len(location.offset.lags_ms):
+    yield Panel("Evidence", caption, picture=_heat_over(steps.picture, steps.evidence))
+    if offset is not None and len(offset.lags_ms):
         caption = (
             "The evidence at each offset. A peak above chance means a visible source, and gives its offset."
         )
-        yield Panel("Lag curve", caption, figure=offset_curve(location.offset))
+        yield Panel("Lag curve", caption, figure=offset_curve(offset))
 
 
-def _cca(location: Location) -> Iterator[Panel]:
-    inside = location.internals
-    at = f"at {float(inside['picture_time_s']):.2f} s"
-    for name in ("velocity", "acceleration"):
+def _cca(steps: CcaDiagnostics, times_s: np.ndarray) -> Iterator[Panel]:
+    at = f"at {steps.picture_time_s:.2f} s"
+    for name, flow in (("velocity", steps.velocity), ("acceleration", steps.acceleration)):
         caption = f"The flow's {name} {at}: hue is its direction and brightness its size."
-        yield Panel(name.capitalize(), caption, picture=_enlarged(inside[name]))
+        yield Panel(name.capitalize(), caption, picture=_enlarged(flow))
     caption = "QuickShift cuts each frame into regions of like colour and motion."
-    yield Panel("Regions", caption, picture=_bordered(inside["picture"], inside["regions"]))
+    yield Panel("Regions", caption, picture=_bordered(steps.picture, steps.regions))
     caption = "K-means joins the regions of all frames into worms. The liveliest are numbered."
-    yield Panel("Worms", caption, picture=_worm_picture(inside["worms"], inside["series_worms"]))
+    yield Panel("Worms", caption, picture=_worm_picture(steps.worms, steps.series_worms))
     names = [
         f"{worm + 1} {'acc.' if accelerates else 'vel.'}"
-        for worm, accelerates in zip(inside["series_worms"], inside["series_accelerates"], strict=True)
+        for worm, accelerates in zip(steps.series_worms, steps.series_accelerates, strict=True)
     ]
-    for pair, correlation in enumerate(inside["correlations"]):
+    for pair, correlation in enumerate(steps.correlations):
         which = ("First", "Second")[pair]
         figure = blank_chart("Worm and series", "Weight", height=280)
-        figure.add_bar(x=names, y=inside["weights"][pair], marker_color=source_colour(pair + 1))
-        figure.add_hline(float(inside["weight_threshold"]), line={"color": GREY, "dash": "dash"})
+        figure.add_bar(x=names, y=steps.weights[pair], marker_color=source_colour(pair + 1))
+        figure.add_hline(steps.weight_threshold, line={"color": GREY, "dash": "dash"})
         caption = "The visual basis vector. A worm whose weight passes the line is part of the source."
         yield Panel(f"{which} canonical weights", caption, figure=figure)
-        variates = {"Picture": inside["visual_variates"][pair], "Sound": inside["audio_variates"][pair]}
+        variates = {"Picture": steps.visual_variates[pair], "Sound": steps.audio_variates[pair]}
         caption = f"The two mixes of features over time. Their correlation is {correlation:.2f}."
-        yield Panel(f"{which} canonical variates", caption, figure=_lines(location.heat.times_s, variates))
+        yield Panel(f"{which} canonical variates", caption, figure=_lines(times_s, variates))
 
 
-def _sparse(location: Location) -> Iterator[Panel]:
-    inside = location.internals
-    start_s, end_s = inside["interval_s"]
+def _sparse(steps: SparseDiagnostics) -> Iterator[Panel]:
+    start_s, end_s = steps.interval_s
     caption = (
         f"What changed from {start_s:.2f} s to {end_s:.2f} s. Its wavelet coefficients are the features."
     )
-    yield Panel("Frame differences", caption, picture=_glow(inside["picture"], inside["difference"]))
-    caption = (
-        f"The {int(inside['coefficients'])} coefficients that reproduce the sound's energy then, as pixels."
-    )
-    yield Panel("Sparse solution", caption, picture=_glow(inside["picture"], np.abs(inside["solution"])))
+    yield Panel("Frame differences", caption, picture=_heat_over(steps.picture, steps.difference))
+    caption = f"The {steps.coefficients} coefficients that reproduce the sound's energy then, as pixels."
+    yield Panel("Sparse solution", caption, picture=_heat_over(steps.picture, np.abs(steps.solution)))
 
 
-def _motion(location: Location) -> Iterator[Panel]:
-    inside = location.internals
-    caption = "The flow's mean size over the clip. The sound plays no part."
-    yield Panel("Speed", caption, picture=_glow(inside["picture"], inside["speed"]))
-
-
-def _appearance(location: Location) -> Iterator[Panel]:
-    inside = location.internals
-    pictures = {
-        "difference": (
-            "Frame difference",
-            "The mean change from frame to frame. Patches are gathered where it is high.",
-        ),
-        "deviation": ("Standard deviation", "How much each pixel varies over the clip."),
-    }
-    for name, (title, caption) in pictures.items():
-        yield Panel(title, caption, picture=_side_by_side(inside[name][None]))
+def _appearance(steps: AppearanceDiagnostics, times_s: np.ndarray) -> Iterator[Panel]:
+    caption = "The mean change from frame to frame. Patches are gathered where it is high."
+    yield Panel("Frame difference", caption, picture=_side_by_side(steps.difference[None]))
+    caption = "How much each pixel varies over the clip."
+    yield Panel("Standard deviation", caption, picture=_side_by_side(steps.deviation[None]))
     caption = "The mean of the patches as gathered (left) and as aligned (right)."
-    means = np.stack([inside["mean_before"], inside["mean_after"]])
+    means = np.stack([steps.mean_before, steps.mean_after])
     yield Panel("Before and after alignment", caption, picture=_side_by_side(means))
     caption = "The patterns whose coefficients share the most information with the sound."
-    yield Panel("Audio-visual bases", caption, picture=_side_by_side(inside["dependent_bases"]))
+    yield Panel("Audio-visual bases", caption, picture=_side_by_side(steps.dependent_bases))
     caption = "The leading principal components of what is left."
-    yield Panel("Visual bases", caption, picture=_side_by_side(inside["independent_bases"]))
+    yield Panel("Visual bases", caption, picture=_side_by_side(steps.independent_bases))
     figure = blank_chart("Frequency (Hz)", "Weight", height=280)
-    for index, basis in enumerate(inside["audio_bases"]):
+    for index, basis in enumerate(steps.audio_bases):
         line = series_line(index) | {"width": 1.5}
         figure.add_scatter(
-            x=inside["frequencies_hz"], y=basis, mode="lines", line=line, name=f"Basis {index + 1}"
+            x=steps.frequencies_hz, y=basis, mode="lines", line=line, name=f"Basis {index + 1}"
         )
     yield Panel("Audio bases", "The spectra whose coefficients share the most with the patch.", figure=figure)
     caption = "The first audio-visual coefficient of the patch and of the sound."
-    coefficients = {"Picture": inside["visual_coefficient"], "Sound": inside["audio_coefficient"]}
-    yield Panel("Coefficients", caption, figure=_lines(location.heat.times_s, coefficients))
-
-
-# For each method: an entry that its internals always have, and its panels.
-_METHODS: dict[str, tuple[str, Callable[[Location], Iterator[Panel]] | None]] = {
-    "synchrony": ("evidence", _synchrony),
-    "cca": ("worms", _cca),
-    "sparse": ("solution", _sparse),
-    "motion": ("speed", _motion),
-    "appearance": ("mean_after", _appearance),
-}
+    coefficients = {"Picture": steps.visual_coefficient, "Sound": steps.audio_coefficient}
+    yield Panel("Coefficients", caption, figure=_lines(times_s, coefficients))
 
 
 def _lines(times_s: np.ndarray, series: Mapping[str, np.ndarray]) -> go.Figure:
@@ -148,7 +139,7 @@ def _levels(values: np.ndarray) -> np.ndarray:
     return cv2.normalize(values.astype(np.float32), None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
 
 
-def _glow(picture: np.ndarray, values: np.ndarray) -> np.ndarray:
+def _heat_over(picture: np.ndarray, values: np.ndarray) -> np.ndarray:
     """A map in colour over the dimmed picture."""
     picture = _enlarged(picture)
     levels = cv2.resize(_levels(np.maximum(values, 0)), picture.shape[1::-1])
