@@ -7,6 +7,8 @@ import pytest
 
 from engine.scenes import Scene
 
+os.environ["HF_HUB_OFFLINE"] = "1"  # no test asks the hub; it reads this once, on import
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):

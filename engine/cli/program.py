@@ -17,6 +17,7 @@ from engine.cli import (
     gallery,
     locate,
     methods,
+    models,
     reframe,
     repair,
     saved,
@@ -44,6 +45,7 @@ VERBS = (
     saved.save,
     saved.unpack,
     methods.methods,
+    models.models,
 )
 
 program = typer.Typer(
