@@ -29,12 +29,12 @@ class Lookup:
     @property
     def path(self) -> Path | None:
         """The file of weights."""
-        return self.folder and self.folder / self.model.files[0].name
+        return self.folder / self.model.files[0].name if self.folder else None
 
     @property
     def checksum(self) -> str | None:
         """For a cache key, which must change when the model arrives."""
-        return self.folder and self.model.files[0].sha256
+        return self.model.files[0].sha256 if self.folder else None
 
     @property
     def notes(self) -> tuple[str, ...]:
