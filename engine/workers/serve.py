@@ -1,4 +1,4 @@
-"""The inside of a worker process: take a job from standard input, report on it, reply with its outcome."""
+"""The inside of a worker process: take a job from the parent, report on it, reply with its outcome."""
 
 from __future__ import annotations
 
@@ -21,10 +21,13 @@ _REPORT_EVERY_S = 0.05
 
 
 def serve() -> None:
+    # Requests move off descriptor 0: on Windows, loading NumPy or SciPy deadlocks while a thread reads it.
+    pipe = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's print must not land among the replies
     requests: SimpleQueue[tuple[bytes, threading.Event]] = SimpleQueue()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    threading.Thread(target=_listen, args=(pipe, requests), daemon=True).start()
     with suppress(OSError):  # if Linux runs out of memory, it is to end this process and not the parent
         Path("/proc/self/oom_score_adj").write_text("1000")
     for module in sys.argv[1:]:
@@ -33,12 +36,12 @@ def serve() -> None:
         _reply(replies, _outcome(*requests.get(), replies))
 
 
-def _listen(requests: SimpleQueue[tuple[bytes, threading.Event]]) -> None:
+def _listen(pipe: IO[bytes], requests: SimpleQueue[tuple[bytes, threading.Event]]) -> None:
     """A request is a pickled job, or None to cancel the last one."""
     cancelled = threading.Event()
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
-            if request := pickle.load(sys.stdin.buffer):
+            if request := pickle.load(pipe):
                 cancelled = threading.Event()
                 requests.put((request, cancelled))
             else:

@@ -16,6 +16,10 @@ def pid(progress):
     return os.getpid()
 
 
+def read_input(progress):
+    return os.read(0, 1)
+
+
 def until(path, progress):
     progress(Update(0.5, "Half way", partial="first stretch"))
     while not path.exists():

@@ -30,6 +30,10 @@ def wait_for_stage(job, stage):
         time.sleep(0.01)
 
 
+def test_standard_input_is_free_of_requests(make_pool):
+    assert make_pool(stall_s=20).submit("a", stunts.read_input).result() == b""
+
+
 def test_jobs_wait_in_order_and_know_their_place(make_pool, tmp_path):
     pool = make_pool()
     first = pool.submit("a", partial(stunts.until, tmp_path / "go"))
