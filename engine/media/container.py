@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -19,6 +20,8 @@ from engine.limits import Limits
 # The last five are here so that such a file is told what it lacks.
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,nut,rm,wtv,gif,wav,mp3,flac,aac"
 LONGEST_STEP_S = 10.0  # in a broadcast stream, a longer step is a restart of the clock and not a pause
+# For `av.open`: tags that are not UTF-8 pass through byte for byte. PyAV 19 always does that.
+RAW_TAGS: dict[str, Any] = {"metadata_errors": "surrogateescape"} if av.__version__.startswith("18.") else {}
 
 
 @dataclass(frozen=True)
@@ -64,8 +67,8 @@ class MediaFile:
                     "r",
                     container_options=options,
                     options=self.decoder_options | ({} if thorough else {"skip_frame": "all"}),
-                    metadata_errors="replace",
                     buffer_size=1 << 18,
+                    **RAW_TAGS,
                 )
             except (av.FFmpegError, OSError, ValueError):
                 raw.seek(4)
@@ -115,6 +118,15 @@ class MediaFile:
             if not time_s <= from_s and (time_s > from_s or len(lead) > 1000):
                 break
         return lead
+
+
+def tag_text(tag: str) -> str:
+    """A tag as text to show. One that is not UTF-8 is taken for Latin-1, as older programs wrote it."""
+    raw = tag.encode(errors="surrogateescape")
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return raw.decode("latin-1")
 
 
 def seek(container: InputContainer, timestamp_s: float) -> bool:

@@ -18,6 +18,7 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from engine.errors import MediaError, OutputError
 from engine.files import whole_or_nothing
+from engine.media.container import RAW_TAGS
 
 SOUND_RATE_HZ = 48_000
 TIME_BASE = Fraction(1, 120_000)  # holds the frame times of 23.976, 25, 29.97 and 60 fps exactly
@@ -51,7 +52,9 @@ def writing(target: Path, container: str, options: Mapping[str, str] = {}) -> It
         with (
             _nameless_until_whole(target) as draft,
             # An absolute path, so that FFmpeg cannot take the start of a name for a protocol.
-            av.open(str(draft.absolute()), "w", container, container_options=dict(options)) as file,
+            av.open(
+                str(draft.absolute()), "w", container, container_options=dict(options), **RAW_TAGS
+            ) as file,
         ):
             yield file
     except (av.FFmpegError, OSError) as error:
@@ -139,11 +142,12 @@ class _PictureWriter:
             options["tune"] = "zerolatency"  # holds no frames back, which would take a gigabyte at 4K
         stream = file.add_stream(encoding.codec, rate, options, time_base=TIME_BASE)
         self.stream = cast(av.VideoStream, stream)
-        self.stream.height, self.stream.width = shape[0] + self.padding[0], shape[1] + self.padding[1]
-        self.stream.pix_fmt = encoding.pixel_format
-        self.stream.thread_type = "SLICE" if shape[0] * shape[1] > LARGE_PIXELS else "AUTO"
-        self.stream.color_range = ColorRange.JPEG if encoding.pixel_format == "gray" else ColorRange.MPEG
-        self.stream.colorspace = self.stream.color_primaries = self.stream.color_trc = BT709
+        encoder = self.stream.codec_context
+        encoder.height, encoder.width = shape[0] + self.padding[0], shape[1] + self.padding[1]
+        encoder.pix_fmt = encoding.pixel_format
+        encoder.thread_type = "SLICE" if shape[0] * shape[1] > LARGE_PIXELS else "AUTO"
+        encoder.color_range = ColorRange.JPEG if encoding.pixel_format == "gray" else ColorRange.MPEG
+        encoder.colorspace = encoder.color_primaries = encoder.color_trc = BT709
         self.converter = VideoReformatter()
         self.frame_ticks = round(1 / (fps * TIME_BASE))
         self.last_pts = -1

@@ -15,7 +15,7 @@ from av.stream import Disposition, Stream
 
 from engine.errors import MediaError
 from engine.media.clip import Clip
-from engine.media.container import readable, spliced
+from engine.media.container import RAW_TAGS, readable, spliced, tag_text
 from engine.media.encode import SOUND_RATE_HZ, add_aac, writing
 from engine.media.retime import LOSSLESS, Retiming, Shift, add_encoder
 from engine.progress import Progress, Update
@@ -141,9 +141,8 @@ def _moved(
     encoder = add_encoder(output, stream, muxer)
     _described(encoder, stream)
     if not track.codec.startswith(LOSSLESS):
-        notes.append(
-            f"Sound track {track.index + 1} had to be encoded again, as {encoder.codec.canonical_name}."
-        )
+        codec = encoder.codec_context.codec.canonical_name
+        notes.append(f"Sound track {track.index + 1} had to be encoded again, as {codec}.")
     return retiming.encoded(encoder)
 
 
@@ -152,11 +151,11 @@ def _add_copy(output: OutputContainer, stream: Stream, muxer: str) -> Stream:
     if isinstance(stream, av.VideoStream) and Disposition.attached_pic not in stream.disposition:
         copy = cast(av.VideoStream, copy)
         if stream.sample_aspect_ratio:
-            copy.sample_aspect_ratio = stream.sample_aspect_ratio
+            copy.codec_context.sample_aspect_ratio = stream.sample_aspect_ratio
         if stream.average_rate:
             copy.codec_context.framerate = stream.average_rate
-        if muxer in (*ISO_MUXERS, "avi") and stream.codec_tag.isprintable():
-            copy.codec_tag = stream.codec_tag  # Apple's players take HEVC under one of its two tags only
+        if muxer in (*ISO_MUXERS, "avi") and (tag := stream.codec_context.codec_tag).isprintable():
+            copy.codec_context.codec_tag = tag  # Apple's players take HEVC under one of its two tags only
     return copy
 
 
@@ -171,7 +170,7 @@ def _holds(muxer: str, clip: Clip, source: InputContainer, stream: Stream) -> bo
     if _is_rebuilt(stream, source) or (stream.type != "attachment" and not _codec_of(stream)):
         return False
     try:
-        with av.open(io.BytesIO(), "w", muxer) as trial:
+        with av.open(io.BytesIO(), "w", muxer, **RAW_TAGS) as trial:
             _add_copy(trial, source.streams[clip.survey.picture.stream_index], muxer)
             _described(_add_copy(trial, stream, muxer), stream)
             trial.start_encoding()
@@ -197,7 +196,9 @@ def _attach_cover(clip: Clip, stream: Stream, output: OutputContainer) -> None:
     """FFmpeg reads Matroska's cover as a picture stream, but would write that as a second video."""
     picture = bytes(next(clip.file.packets(stream.index)))
     tags = stream.metadata
-    output.add_attachment(tags.get("filename", "cover"), tags.get("mimetype", "image/jpeg"), picture)
+    output.add_attachment(
+        tag_text(tags.get("filename", "cover")), tags.get("mimetype", "image/jpeg"), picture
+    )
 
 
 def _codec_of(stream: Stream) -> str | None:

@@ -18,6 +18,7 @@ from engine.media.container import MediaFile
 from engine.media.sound import SoundTrack, keeping, sound_between
 
 AAC_SAMPLES = 1024
+AAC_OPTIONS = {"aac_coder": "twoloop"}  # the default coder of FFmpeg 9 can hang on sparse sound
 LONGEST_SPLICED_PACKET_S = 0.025  # a jump made of whole packets is out by at most half of this
 LOSSLESS = ("pcm_", "flac", "alac")
 # The encoder that keeps a lossy codec, and the most bits a second that it takes for each channel.
@@ -100,10 +101,11 @@ class Retiming:
             yield placed(packet, time_s)
 
     def encoded(self, target: av.AudioStream) -> Iterator[av.Packet]:
-        position, layout = round((self.zero_s + self.shifts[0].start_s) * target.rate), target.layout.name
-        for block in self._blocks(target.rate, layout):
+        rate_hz, layout = target.codec_context.rate, target.codec_context.layout.name
+        position = round((self.zero_s + self.shifts[0].start_s) * rate_hz)
+        for block in self._blocks(rate_hz, layout):
             frame = av.AudioFrame.from_ndarray(block.T.reshape(1, -1).copy(), "flt", layout)
-            frame.rate, frame.pts, frame.time_base = target.rate, position, Fraction(1, target.rate)
+            frame.rate, frame.pts, frame.time_base = rate_hz, position, Fraction(1, rate_hz)
             position += frame.samples
             yield from target.encode(frame)
         yield from target.encode(None)
@@ -132,13 +134,14 @@ def add_encoder(output: OutputContainer, source: av.AudioStream, muxer: str) -> 
     rate_hz = min((rate for rate in rates_hz if rate >= decoder.rate), default=max(rates_hz))
     named = all(channel.name != "NONE" for channel in decoder.layout.channels)
     layout = decoder.layout.name if named else f"{decoder.channels}c"
-    stream = cast(av.AudioStream, output.add_stream(name, rate_hz, layout=layout))
+    options = AAC_OPTIONS if name == "aac" else {}
+    stream = cast(av.AudioStream, output.add_stream(name, rate_hz, options, layout=layout))
     for own in codec.audio_formats or ():
         if own.packed.name == decoder.format.packed.name:
-            stream.format = own
+            stream.codec_context.format = own
     if not name.startswith(LOSSLESS):
         bits = min(most_bits, 4 * rate_hz) * decoder.channels
-        stream.bit_rate = min(bits, 640_000) if name == "ac3" else bits
+        stream.codec_context.bit_rate = min(bits, 640_000) if name == "ac3" else bits
     return stream
 
 
@@ -155,6 +158,7 @@ def _silent_packet(source: av.AudioStream) -> bytes | None:
     if not decoder or decoder.name != "aac" or decoder.profile != "LC" or not decoder.extradata:
         return None
     encoder = av.CodecContext.create("aac", "w")
+    encoder.options = dict(AAC_OPTIONS)
     encoder.rate, encoder.layout, encoder.format = decoder.rate, decoder.layout, av.AudioFormat("fltp")
     frame = av.AudioFrame.from_ndarray(
         np.zeros((1, 4 * AAC_SAMPLES * decoder.channels), np.float32), "flt", decoder.layout.name

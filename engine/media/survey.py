@@ -14,7 +14,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from engine.errors import MediaError
-from engine.media.container import Clock, MediaFile, readable, seek, spliced
+from engine.media.container import Clock, MediaFile, readable, seek, spliced, tag_text
 from engine.media.decode import Picture, decoded_frames
 from engine.media.pixels import HDR_CURVES
 from engine.media.sound import SoundTrack
@@ -124,8 +124,11 @@ def _picture_stream(container: InputContainer, file: MediaFile) -> av.VideoStrea
     streams = [stream for stream in streams if stream.codec_context]
     if not streams:
         raise MediaError(f"{file.name} has its picture in a format that cannot be decoded.")
-    stream = max(streams, key=lambda s: (Disposition.default in s.disposition, s.width * s.height))
-    file.limits.check_picture(file.name, stream.width, stream.height)
+    stream = max(
+        streams,
+        key=lambda s: (Disposition.default in s.disposition, s.codec_context.width * s.codec_context.height),
+    )
+    file.limits.check_picture(file.name, stream.codec_context.width, stream.codec_context.height)
     return stream
 
 
@@ -215,7 +218,7 @@ def _claimed_end_s(container: InputContainer, picture: av.VideoStream, kind: str
 
 
 def _sound_track(index: int, stream: av.AudioStream) -> SoundTrack:
-    tags = {key.lower(): value for key, value in stream.metadata.items()}
+    tags = {key.lower(): tag_text(value) for key, value in stream.metadata.items()}
     language, title = tags.get("language", "und"), tags.get("title") or tags.get("name", "")
     codec = stream.codec_context
     facts = (codec.name, codec.channels, codec.layout.name, codec.rate) if codec else ("unknown", 0, "", 0)

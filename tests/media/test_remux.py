@@ -30,6 +30,14 @@ def probe(path):
     return json.loads(run("ffprobe", *words, path).decode(errors="replace"))
 
 
+def formats(path):
+    """PCM's tag is left out: FFmpeg 9 describes more than two channels as `lpcm`, whatever it is asked."""
+    return [
+        (s["codec_name"], s.get("channels"), s["codec_name"].startswith("pcm_") or s["codec_tag_string"])
+        for s in probe(path)["streams"]
+    ]
+
+
 def sound_by_ffmpeg(path):
     """From the first frame on, placed by its timestamps."""
     streams = probe(path)["streams"]
@@ -62,10 +70,7 @@ def test_every_container_is_shifted_and_repaired_with_its_picture_untouched(save
         pytest.approx(4, abs=0.002),
         (),
     )
-    for key in ("codec_name", "codec_tag_string", "channels"):
-        assert [s.get(key) for s in probe(clip.path)["streams"]] == [
-            s.get(key) for s in probe(source)["streams"]
-        ]
+    assert formats(clip.path) == formats(source)
 
 
 def test_an_offset_costs_the_sound_nothing(slate, saved_as, tmp_path):
