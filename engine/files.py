@@ -5,16 +5,24 @@ from __future__ import annotations
 import json
 import math
 import os
+import platform
 import re
+import shutil
 import tempfile
+import time
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from engine.errors import OutputError
 
 UNFINISHED = ".unfinished-"
 SAVED_WORK_SUFFIX = ".soundsight"
+
+_SCRATCH = "soundsight-unfinished-"
+_HOST = f"{zlib.crc32(platform.node().encode()):08x}"
+_ABANDONED_AFTER_S = 7 * 86400  # whether a process on another machine still runs cannot be asked
 
 
 @contextmanager
@@ -25,14 +33,58 @@ def whole_or_nothing(target: Path) -> Iterator[Path]:
     """
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=UNFINISHED, dir=target.parent) as folder:
-            draft = Path(folder) / target.name
+        with _temporary_folder(target.parent, UNFINISHED) as folder:
+            draft = folder / target.name
             yield draft
             if draft.is_dir() and target.is_dir():  # a rename cannot replace a folder that has files
                 target.rename(Path(tempfile.mkdtemp(dir=folder)) / target.name)
             draft.replace(target)
     except OSError as error:
         raise OutputError(f"{target.name} cannot be written: {cause_of(error)}.") from error
+
+
+def check_writable(folder: Path) -> None:
+    """Make `folder` if need be. Raises `OutputError` if no file can be made in it."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with _temporary_folder(folder, UNFINISHED):
+            pass
+    except OSError as error:
+        raise OutputError(f"Nothing can be written in {folder}: {cause_of(error)}.") from error
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A folder among the system's temporary files. If the process is killed, a later one removes it."""
+    with _temporary_folder(Path(tempfile.gettempdir()), _SCRATCH) as folder:
+        yield folder
+
+
+def clear_scratch() -> None:
+    """Remove the scratch folders that killed processes left."""
+    _clear_abandoned(Path(tempfile.gettempdir()), _SCRATCH)
+
+
+@contextmanager
+def _temporary_folder(parent: Path, prefix: str) -> Iterator[Path]:
+    _clear_abandoned(parent, prefix)
+    with tempfile.TemporaryDirectory(prefix=f"{prefix}{_HOST}-{os.getpid()}-", dir=parent) as folder:
+        yield Path(folder)
+
+
+def _clear_abandoned(parent: Path, prefix: str) -> None:
+    for folder in parent.glob(f"{prefix}*"):
+        with suppress(OSError):  # it is another user's, or has just been finished
+            owner = re.match(rf"{_HOST}-(\d{{1,9}})-", folder.name.removeprefix(prefix))
+            age_s = time.time() - folder.lstat().st_mtime
+            if age_s > _ABANDONED_AFTER_S or (owner and not _is_running(int(owner[1]))):
+                shutil.rmtree(folder)
+
+
+def _is_running(pid: int) -> bool:
+    import psutil
+
+    return psutil.pid_exists(pid)
 
 
 def cause_of(error: OSError) -> str:

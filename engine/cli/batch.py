@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import json
 import os
-import unicodedata
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 import typer
 
+from engine.cli.folders import OutputFolder, folders_for
 from engine.cli.items import Item, opened
 from engine.cli.options import Batch, Span
 from engine.cli.terminal import complain_about, progress_bar, say
 from engine.errors import explain
-from engine.files import to_json
+from engine.files import check_writable, clear_scratch, to_json
 from engine.progress import Progress, Update
 from engine.screening.executors import on_this_machine, usable_cores
 from engine.screening.inputs import find_videos
@@ -34,6 +33,11 @@ class Answer:
     lines: Sequence[str]
     fields: dict[str, Any] = field(default_factory=dict)
 
+    def written_in(self, folder: OutputFolder) -> Answer:
+        """With the folder and its notes, and in plain values, so that a parent process needs no NumPy."""
+        notes = [*self.fields.get("notes", ()), *folder.notes]
+        return Answer(self.lines, json.loads(to_json({"out": folder.path, **self.fields, "notes": notes})))
+
 
 Outcome = Answer | str
 """An answer, or the sentence that says why there is none."""
@@ -42,6 +46,8 @@ _Call = Callable[[Progress], Outcome]
 
 def run_batch(batch: Batch, answer_for: Callable[[Item], Answer]) -> None:
     """Answer for each video, and report in the order given. `answer_for` must pickle."""
+    check_writable(batch.out)
+    clear_scratch()
     folders = folders_for(find_videos(batch.videos, skip=batch.out), batch.out)
     calls: dict[Path, _Call] = {
         video: partial(_outcome, answer_for, video, folder, batch.span, batch.no_cache)
@@ -51,7 +57,7 @@ def run_batch(batch: Batch, answer_for: Callable[[Item], Answer]) -> None:
     with closing(run(calls, batch.quiet)) as outcomes:
         for video, outcome in outcomes:
             if isinstance(outcome, Answer):
-                report(video, folders[video], outcome, batch.as_json, batch.quiet)
+                report(video, outcome, batch.as_json, batch.quiet)
                 continue
             failed = True
             complain_about(video, outcome)
@@ -108,31 +114,14 @@ def _outcome(
             answer = answer_for(item)
     except Exception as error:
         return explain(error)
-    return Answer(answer.lines, json.loads(to_json(answer.fields)))  # so that the parent needs no NumPy
+    return answer.written_in(item.folder)
 
 
-def folders_for(videos: Sequence[Path], out: Path) -> dict[Path, Path]:
-    """Each video's own folder: `out/<stem>`, with -2, -3, … where a stem is taken."""
-
-    def key(name: str) -> str:  # as file systems that ignore case and accents' spelling compare names
-        return unicodedata.normalize("NFC", name).casefold()
-
-    stems = {video: video.stem if video.stem.strip(".") else "video" for video in videos}
-    reserved, given, folders = {key(stem) for stem in stems.values()}, set(), {}
-    for video, name in stems.items():
-        if key(name) in given:
-            name = next(free for n in count(2) if key(free := f"{stems[video]}-{n}") not in reserved)
-        given.add(key(name))
-        reserved.add(key(name))
-        folders[video] = out / name
-    return folders
-
-
-def report(video: Path, folder: Path, answer: Answer, as_json: bool, quiet: bool) -> None:
+def report(video: Path, answer: Answer, as_json: bool, quiet: bool) -> None:
     if as_json:
-        say(to_json({"file": video, "out": folder, **answer.fields, "error": None}))
+        say(to_json({"file": video, **answer.fields, "error": None}))
     elif not quiet:
         first, *rest = answer.lines
         say(f"{video.name}: {first}")
-        for line in (*rest, *answer.fields.get("notes", ()), f"Written to {folder}"):
+        for line in (*rest, *answer.fields["notes"], f"Written to {answer.fields['out']}"):
             say(f"  {line}")

@@ -29,4 +29,4 @@ def demo(
         video = chosen.scene.write(out / name / f"{name}.mp4")
     locate(Batch(videos=[video], out=out, as_json=as_json, quiet=quiet), Choice(), preview=True)
     if not (quiet or as_json):
-        say(f"Play {out / name / 'preview.mp4'} to see it.")
+        say("Play preview.mp4 there to see it.")

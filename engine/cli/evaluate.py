@@ -9,7 +9,7 @@ import engine
 from engine.cli.options import DEFAULT_OUT, AsJson, Out, Quiet, Span, pairs_from, settings_from
 from engine.cli.terminal import complain_about, progress_bar, say
 from engine.errors import SoundsightError
-from engine.files import to_json
+from engine.files import check_writable, to_json
 from engine.methods.registry import DEFAULT_METHOD, methods_for
 from engine.screening.inputs import find_videos
 
@@ -59,6 +59,7 @@ def evaluate(
     from engine.render.report import write_report
 
     settings = _settings_by_method(methods or [DEFAULT_METHOD], pairs_from(assignments, "--set"))
+    check_writable(out)
     clips, rows = [], []
     for path in find_videos(videos, skip=out):
         try:

@@ -41,7 +41,7 @@ def _answer(formats: list[str], choice: Choice, view: Any, names: dict[int, str]
     written: dict[str, Any] = {}
     for index, name in enumerate(formats):
         progress = between(item.progress_from(0.3), index / len(formats), (index + 1) / len(formats))
-        target = item.folder / FORMATS[name].file_name
+        target = item.folder.target(FORMATS[name].file_name)
         written[name] = engine.export_result(
             item.clip, location, name, target, style=OverlayStyle(view), progress=progress
         )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,9 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import engine
+from engine.cli.folders import OutputFolder, video_folder
 from engine.cli.options import Choice, Span
 from engine.errors import InputError
-from engine.files import SAVED_WORK_SUFFIX, safe_name
+from engine.files import SAVED_WORK_SUFFIX, safe_name, scratch_folder
 from engine.progress import Progress, between
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class Item:
 
     path: Path
     clip: Clip
-    folder: Path
+    folder: OutputFolder
     progress: Progress
     work: Work | None = None
     came_inside: bool = False  # the clip was unpacked from the saved work
@@ -72,7 +72,7 @@ class Item:
         from engine.export.preview import write_preview
         from engine.render.overlay import OverlayStyle
 
-        target = self.folder / "preview.mp4"
+        target = self.folder.target("preview.mp4")
         write_preview(self.clip, target, location, OverlayStyle(view), progress=self.progress_from(0.5))
 
     def _saved(self, *tasks: str) -> Any:
@@ -87,11 +87,20 @@ class Item:
 
 
 @contextmanager
-def opened(path: Path, span: Span, folder: Path, progress: Progress) -> Iterator[Item]:
+def opened(path: Path, span: Span, wanted: Path, progress: Progress) -> Iterator[Item]:
+    with (
+        _read(path, span) as (clip, work, came_inside),
+        video_folder(wanted, path, clip.fingerprint, [clip.path]) as folder,
+    ):
+        yield Item(path, clip, folder, progress, work, came_inside)
+
+
+@contextmanager
+def _read(path: Path, span: Span) -> Iterator[tuple[Clip, Work | None, bool]]:
     if os.path.isdir(path):  # noqa: PTH112 - never raises
         raise InputError(f"{path} holds no video.")
     if path.suffix.lower() != SAVED_WORK_SUFFIX:
-        yield Item(path, engine.open_clip(path, **span.keywords), folder, progress)
+        yield engine.open_clip(path, **span.keywords), None, False
         return
     from engine.storage.saved import open_work, unpack_video
 
@@ -99,10 +108,10 @@ def opened(path: Path, span: Span, folder: Path, progress: Progress) -> Iterator
         raise InputError(f"{path.name} has its own range and sound track: leave those options out.")
     work = open_work(path)
     name = safe_name(work.clip.name)
-    with tempfile.TemporaryDirectory(prefix="soundsight-") as unpacked:
-        inside = unpack_video(path, Path(unpacked, name))
-        places = [Path(unpacked, name), path.with_name(name), Path(name)]
+    with scratch_folder() as unpacked:
+        inside = unpack_video(path, unpacked / name)
+        places = [unpacked / name, path.with_name(name), Path(name)]
         video = next((place for place in places if place.exists()), None)
         if video is None:
             raise InputError(f"{path.name} was saved without its clip: put {name} beside it.")
-        yield Item(path, work.open_clip(video), folder, progress, work, inside)
+        yield work.open_clip(video), work, inside

@@ -10,6 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 
 from engine.cli.batch import Answer
+from engine.cli.folders import OutputFolder
 from engine.files import whole_or_nothing, write_json
 from engine.media import Clip
 from engine.results import Location, MapSequence, Offset, Source
@@ -26,24 +27,24 @@ class Range(Protocol):
     def end_s(self) -> float: ...
 
 
-def write_location(folder: Path, clip: Range, location: Location) -> Answer:
+def write_location(folder: OutputFolder, clip: Range, location: Location) -> Answer:
     answer = _describe(clip, location)
-    write_heat(folder / "heat.npz", location.heat)
-    write_json(folder / "result.json", answer.fields)
+    write_heat(folder.target("heat.npz"), location.heat)
+    write_json(folder.target("result.json"), answer.fields)
     return answer
 
 
-def write_track(folder: Path, clip: Range, location: Location) -> Answer:
+def write_track(folder: OutputFolder, clip: Range, location: Location) -> Answer:
     """`times` and `boxes` are the main source's; with no source, the best guess's, if there is one."""
     answer, times_s = _describe(clip, location), location.heat.times_s
     main = location.sources[0] if location.found else location.guess
     path = _path_of(main) if main else {"times": times_s.round(4), "boxes": [None] * len(times_s)}
     sources = [_source_fields(source) | _path_of(source) for source in location.sources]
-    write_json(folder / "track.json", answer.fields | path | {"sources": sources})
+    write_json(folder.target("track.json"), answer.fields | path | {"sources": sources})
     return answer
 
 
-def write_offset(folder: Path, clip: Range, offset: Offset) -> Answer:
+def write_offset(folder: OutputFolder, clip: Range, offset: Offset) -> Answer:
     said = verdict(offset)
     fields = {
         "offset_ms": offset.offset_ms,
@@ -52,9 +53,11 @@ def write_offset(folder: Path, clip: Range, offset: Offset) -> Answer:
         "interval_ms": offset.interval_ms,
         "rivals_ms": offset.rivals_ms,
         "pieces": [asdict(piece) for piece in offset.pieces],
+        "searched_ms": offset.searched_ms,
+        "evidence_s": np.round(offset.evidence_s, 3),
         **_context(clip, offset),
     }
-    write_json(folder / "sync.json", fields)
+    write_json(folder.target("sync.json"), fields)
     return Answer([said.headline, said.detail], fields)
 
 
@@ -84,6 +87,11 @@ def write_heat(target: Path, heat: MapSequence) -> None:
 def _describe(clip: Range, location: Location) -> Answer:
     sources = [_source_fields(source) for source in location.sources]
     fields = {"found": location.found, "sources": sources, "offset_ms": location.offset_ms}
+    fields |= {
+        "off_screen_s": np.round(location.off_screen_s, 3),
+        "cuts_s": np.round(location.cuts_s, 3),
+        "models": location.models,
+    }
     return Answer(_lines(location), fields | _context(clip, location))
 
 
@@ -100,16 +108,25 @@ def _lines(location: Location) -> list[str]:
             else f", {(box[0] + box[2]) / 2:.0%} across and {(box[1] + box[3]) / 2:.0%} down"
         )
         lines.append(f"{source.name} sounds for {sounding_s:.1f} s{place}.")
+    if off_screen_s := sum(end_s - start_s for start_s, end_s in location.off_screen_s):
+        lines.append(f"Sound is off screen or unknown for {off_screen_s:.1f} s.")
     return lines
 
 
 def _context(clip: Range, result: Location | Offset) -> dict[str, Any]:
-    return {"method": result.method, "start_s": clip.start_s, "end_s": clip.end_s, "notes": result.notes}
+    span = {"start_s": clip.start_s, "end_s": clip.end_s}
+    return {"score": result.score, "method": result.method, **span, "notes": result.notes}
 
 
 def _source_fields(source: Source) -> dict[str, Any]:
-    spans_s = np.round(source.spans_s, 3)
-    return {"id": source.id, "name": source.name, "box": _typical_box(source), "spans_s": spans_s}
+    return {
+        "id": source.id,
+        "name": source.name,
+        "kind": source.kind,
+        "box": _typical_box(source),
+        "spans_s": np.round(source.spans_s, 3),
+        "events_s": np.round(source.events_s, 3),
+    }
 
 
 def _typical_box(source: Source) -> np.ndarray | None:

@@ -22,7 +22,7 @@ def reframe(batch: Batch, choice: TrackChoice, aspect: Aspect = "9:16") -> None:
 
 
 def _answer(choice: TrackChoice, aspect: str, item: Item) -> Answer:
-    location, target = item.location(choice, until=0.4), item.folder / "reframed.mp4"
+    location, target = item.location(choice, until=0.4), item.folder.target("reframed.mp4")
     engine.reframe(item.clip, location, target, aspect=aspect, progress=item.progress_from(0.4))
     line = "The window follows the sound." if location.found else "Nothing visible makes this sound."
     return Answer([line], {"found": location.found, "reframed": target, "notes": location.notes})

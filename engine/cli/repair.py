@@ -37,7 +37,7 @@ def _answer(choice: SyncChoice, offset_ms: float | None, item: Item) -> Answer:
     from engine.sync.verdict import describe, verdict
 
     offset = item.offset(choice, until=0.7) if offset_ms is None else offset_ms
-    target = item.folder / f"repaired{item.clip.path.suffix}"
+    target = item.folder.target(f"repaired{item.clip.path.suffix}")
     done = engine.repair(item.clip, target, offset=offset, progress=item.progress_from(0.7))
     fields = {
         "repaired": done.path,

@@ -3,15 +3,19 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
+from zipfile import ZipFile
 
 import typer
 
-from engine.cli.batch import Answer, folders_for, report, run_batch
+from engine.cli.batch import Answer, report, run_batch
+from engine.cli.folders import OutputFolder, folders_for, numbered, video_folder
 from engine.cli.items import Item
 from engine.cli.options import DEFAULT_OUT, AsJson, Batch, Choice, Names, Out, Quiet, names_from
-from engine.errors import InputError
-from engine.files import SAVED_WORK_SUFFIX, safe_name
+from engine.files import SAVED_WORK_SUFFIX, safe_name, whole_or_nothing
+
+if TYPE_CHECKING:
+    from engine.storage.work import Work
 
 WithClip = Annotated[bool, typer.Option("--with-clip", help="Put the video itself into the file.")]
 ReferencePath = Annotated[
@@ -38,7 +42,6 @@ def _answer(
     choice: Choice, with_clip: bool, names: dict[int, str], reference: Path | None, item: Item
 ) -> Answer:
     from engine.evaluation import read_reference
-    from engine.storage.saved import save_work
     from engine.storage.work import Analysis, Work
 
     work = item.work or Work.of(item.clip)
@@ -49,12 +52,27 @@ def _answer(
         task: Literal["correct", "locate"] = "correct" if work.strokes else "locate"
         location = item.location(choice)
         work = work.with_analysis(Analysis(task, location.method, choice.settings, location))
-    target = item.folder / (item.folder.name + SAVED_WORK_SUFFIX)
-    if target.exists() and not (item.work and target.samefile(item.path)):
-        raise InputError(f"{target} exists, and may hold strokes: delete it, or give another --out.")
     inside = with_clip or item.came_inside
-    save_work(work, target, video=item.clip.path if inside else None)
+    target = _save_in(item.folder, work, item.clip.path if inside else None)
     return Answer([f"Saved as {target.name}, {'with' if inside else 'without'} its clip."], {"saved": target})
+
+
+def _save_in(folder: OutputFolder, work: "Work", video: Path | None) -> Path:
+    """Earlier work may hold strokes that nothing else does, so only the very same work replaces it."""
+    from engine.storage.saved import save_work
+
+    names = (path.name + SAVED_WORK_SUFFIX for path in numbered(folder.path))
+    target = folder.target(next(name for name in names if not folder.is_input(name)))
+    with whole_or_nothing(target) as draft:
+        save_work(work, draft, video=video)
+        if target.exists() and _checksums(target) != _checksums(draft):
+            folder.set_aside(target.name)
+    return target
+
+
+def _checksums(saved: Path) -> list[int]:
+    with ZipFile(saved) as archive:
+        return [member.CRC for member in archive.infolist()]
 
 
 def unpack(
@@ -68,12 +86,20 @@ def unpack(
     Writes heat.npz, result.json, track.json, sync.json, strokes.json and the clip, as far as the file
     has them, into DIR/<file's stem>/.
     """
+    from engine.storage.saved import open_work
+
+    work = open_work(file)
+    with video_folder(folders_for([file], out)[file], file, work.clip.fingerprint) as folder:
+        answer = _unpacked(file, work, folder)
+    report(file, answer.written_in(folder), as_json, quiet)
+
+
+def _unpacked(file: Path, work: "Work", folder: OutputFolder) -> Answer:
     from engine.cli.outputs import write_location, write_offset, write_track
     from engine.export.strokes import write_strokes
     from engine.results import Location
-    from engine.storage.saved import open_work, unpack_video
+    from engine.storage.saved import unpack_video
 
-    work, folder = open_work(file), folders_for([file], out)[file]
     lines = [f"Work on {work.clip.name}, from {work.clip.start_s:.1f} to {work.clip.end_s:.1f} s."]
     results = [analysis.result for analysis in work.analyses]
     for location in [work.named(each) for each in results if isinstance(each, Location)][-1:]:
@@ -83,8 +109,8 @@ def unpack(
     for offset in [each for each in offsets if each][-1:]:
         lines += write_offset(folder, work.clip, offset).lines[:1]
     if work.strokes:
-        write_strokes(work.strokes, folder / "strokes.json")
-    video = folder / "clip" / safe_name(work.clip.name)
+        write_strokes(work.strokes, folder.target("strokes.json"))
+    video = folder.target(f"clip/{safe_name(work.clip.name)}")
     fields = {
         "clip": work.clip.name,
         "video": video if unpack_video(file, video) else None,
@@ -95,4 +121,4 @@ def unpack(
         "names": work.names,
         "reference": work.reference and work.reference.origin,
     }
-    report(file, folder, Answer(lines, fields), as_json, quiet)
+    return Answer(lines, fields)

@@ -19,7 +19,7 @@ from engine.cli.options import (
     settings_from,
 )
 from engine.cli.terminal import complain, complain_about, progress_bar, say
-from engine.files import to_json
+from engine.files import check_writable, to_json
 from engine.methods.registry import DEFAULT_METHOD
 from engine.progress import Update
 
@@ -71,6 +71,7 @@ def screen(
     question = Question(
         method, settings_from(pairs_from(assignments, "--set"), "locate", method), **span.keywords
     )
+    check_writable(out)
     videos, target = find_videos(expand_lists(inputs), skip=out), out / f"screen.{table_format}"
     where = executors.on_cluster(scheduler) if scheduler else executors.on_this_machine(len(videos), workers)
     tally: Counter[str] = Counter()

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from engine.cli import batch
-from engine.cli.batch import folders_for
+from engine.cli.folders import folders_for
 from engine.cli.options import seconds
 from engine.errors import InputError
 

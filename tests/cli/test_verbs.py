@@ -9,8 +9,10 @@ import pytest
 
 import engine
 from engine.cli.app import app_script, streamlit_options
-from engine.cli.outputs import write_track
+from engine.cli.folders import OutputFolder
+from engine.cli.outputs import write_location, write_offset, write_track
 from engine.methods.registry import METHODS
+from engine.results import Offset
 from engine.scenes.demos import DEMOS, Demo
 from tests.examples import write_strokes
 from tests.storage.samples import sample_location, sample_work
@@ -56,9 +58,26 @@ def test_track_falls_back_on_the_guess_and_then_on_nulls(tiny_video, tmp_path):
         replace(found, sources=()): (False, [None] * 5, []),
     }
     for location, expected in cases.items():
-        write_track(tmp_path, clip, location)
+        with OutputFolder(tmp_path, "clip") as folder:
+            write_track(folder, clip, location)
         track = read("track.json", tmp_path)
         assert (track["found"], track["boxes"], [source["boxes"] for source in track["sources"]]) == expected
+
+
+def test_the_files_hold_the_whole_result(tiny_video, tmp_path):
+    clip, plain = engine.open_clip(tiny_video), sample_location()
+    source = replace(plain.sources[0], kind="face", events_s=((0.01, 0.05),))
+    whole = {"score": 4.5, "off_screen_s": [[1.0, 2.5]], "cuts_s": [0.08], "models": ["yunet"]}
+    timing = {"score": 3.0, "searched_ms": [-2000, 2000], "evidence_s": [[0.0, 1.5]]}
+    location = replace(plain, sources=(source,), **whole)
+    with OutputFolder(tmp_path, "clip") as folder:
+        assert "off screen or unknown for 1.5 s" in write_location(folder, clip, location).lines[-1]
+        write_track(folder, clip, location)
+        write_offset(folder, clip, Offset("synchrony", 120, True, **timing))
+    for written in (read("result.json", tmp_path), read("track.json", tmp_path)):
+        assert written.items() >= whole.items()
+        assert written["sources"][0].items() >= {"kind": "face", "events_s": [[0.01, 0.05]]}.items()
+    assert read("sync.json", tmp_path).items() >= timing.items()
 
 
 def test_an_offset_in_seconds_needs_its_unit(soundsight):
@@ -104,16 +123,15 @@ def test_saved_work_stands_in_for_its_video(soundsight):
     assert (read("sync.json", mine)["offset_ms"], len(read("strokes.json", mine)["strokes"])) == (120, 1)
 
 
-def test_save_takes_strokes_and_the_clip_and_never_replaces_other_work(soundsight):
+def test_save_takes_strokes_and_the_clip(soundsight):
     write_strokes(Path("strokes.json"))
     soundsight("save", "clip.mp4", "--with-clip", "--strokes", "strokes.json")
-    assert "exists" in soundsight("save", "clip.mp4", status=1).stderr
     Path("clip.mp4").unlink()
     Path("more.json").write_text('{"strokes": [{"time": 2, "label": "background", "points": [[0.9, 0.9]]}]}')
     soundsight("save", OUT / "clip.soundsight", "--name", "1=Ball", "--strokes", "more.json")
-    soundsight("track", OUT / "clip.soundsight")
-    assert read("track.json")["sources"][0]["name"] == "Ball"
-    work = engine.open_work(OUT / "clip.soundsight")
+    soundsight("track", OUT / "clip-2.soundsight")
+    assert read("track.json", OUT.with_name("clip-2"))["sources"][0]["name"] == "Ball"
+    work = engine.open_work(OUT / "clip-2.soundsight")
     assert (work.latest().task, [stroke.label for stroke in work.strokes]) == (
         "correct",
         ["source", "background"],
