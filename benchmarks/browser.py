@@ -9,7 +9,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +19,7 @@ from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 APP = Path(__file__).parents[1] / "app.py"
+AS_HOSTED = (sys.executable, "-m", "streamlit", "run", APP)
 LAPTOP, PHONE = (1366, 860), (390, 844)
 _START_S = 180
 _TRY_MS = 3000
@@ -57,17 +58,15 @@ class Server:
 
 
 @contextmanager
-def serve(data_dir: Path, **settings: object) -> Iterator[Server]:
-    """`streamlit run app.py`, as a host runs it, on a free loopback port. `settings` are `HostSettings`."""
+def serve(data_dir: Path, command: Sequence = AS_HOSTED, **settings: object) -> Iterator[Server]:
+    """The app on a free loopback port. `settings` are `HostSettings`."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     settings = {"data_dir": data_dir, "prepare_ahead": False, **settings}
-    options = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
-    process = psutil.Popen(
-        [sys.executable, "-m", "streamlit", "run", str(APP), *options],
-        env=os.environ | {f"SOUNDSIGHT_{name.upper()}": str(value) for name, value in settings.items()},
-        stdout=subprocess.DEVNULL,
-    )
+    variables = {f"SOUNDSIGHT_{name.upper()}": str(value) for name, value in settings.items()}
+    for name, value in {"ADDRESS": "127.0.0.1", "PORT": str(port), "HEADLESS": "true"}.items():
+        variables[f"STREAMLIT_SERVER_{name}"] = value
+    process = psutil.Popen(command, env=os.environ | variables, stdout=subprocess.DEVNULL)
     try:
         _wait_until_listening(process, port)
         yield Server(f"http://127.0.0.1:{port}", process)

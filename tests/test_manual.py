@@ -44,7 +44,7 @@ def examples(tmp_path_factory, small_scene, scene_file):
 def run_line(line):
     """soundsight's own commands are run, but those that serve or need a cluster are only parsed."""
     words = shlex.split(line, comments=True)
-    words = words[2:] if words[:2] == ["uv", "run"] else words
+    words = words[4:] if words[:4] == ["uv", "run", "--extra", "models"] else words
     if words[:1] == ["python"] and (script := re.search(r"benchmarks[./](\w+)", line)):
         assert (ROOT / "benchmarks" / f"{script[1]}.py").exists(), line
     elif words[:1] == ["soundsight"] and (words[1] == "app" or "--scheduler" in words):
