@@ -124,5 +124,11 @@ class Location:
         return bool(self.sources)
 
     @property
+    def range_s(self) -> tuple[float, float]:
+        """The part of the clip that it is about, to within a step of the heat."""
+        times_s = self.heat.times_s
+        return float(times_s[0]), float(times_s[-1] + (times_s[-1] - times_s[0]) / max(len(times_s) - 1, 1))
+
+    @property
     def offset_ms(self) -> float | None:
         return None if self.offset is None else self.offset.offset_ms

@@ -17,6 +17,11 @@ def nearest_index(times_s: np.ndarray, time_s: float) -> int:
     return before if time_s - times_s[before] <= times_s[after] - time_s else after
 
 
+def nearest_indices(times_s: np.ndarray, wanted_s: np.ndarray) -> np.ndarray:
+    """As `nearest_index`, for many times."""
+    return np.searchsorted((times_s[1:] + times_s[:-1]) / 2, wanted_s)
+
+
 @dataclass(frozen=True, eq=False)
 class MapSequence:
     """T maps of H×W uint8, each covering the whole upright picture. `np.asarray` gives all of them."""

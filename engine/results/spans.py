@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import bisect
+import itertools
+import math
+from collections.abc import Iterable
 from typing import TypeAlias
 
 import numpy as np
@@ -32,3 +36,35 @@ def flags_to_spans(flags: np.ndarray, start_s: float, rate_hz: float, *, shortes
 def spans_to_flags(spans_s: Spans, times_s: np.ndarray) -> np.ndarray:
     """Which of the times lie in a span."""
     return np.searchsorted(np.ravel(spans_s), times_s, "right") % 2 == 1
+
+
+def merged(spans_s: Iterable[tuple[float, float]]) -> Spans:
+    """Any spans in order, with those that overlap made one. Spans that only touch stay two."""
+    joined: list[tuple[float, float]] = []
+    for start_s, end_s in sorted(spans_s):
+        if joined and start_s < joined[-1][1]:
+            joined[-1] = joined[-1][0], max(joined[-1][1], end_s)
+        elif start_s < end_s:
+            joined.append((start_s, end_s))
+    return tuple(joined)
+
+
+def intersection(spans_s: Spans, others_s: Spans) -> Spans:
+    """The parts of the spans that lie in the others."""
+    ends_s, parts = [end_s for _, end_s in others_s], []
+    for start_s, end_s in spans_s:
+        index = bisect.bisect_right(ends_s, start_s)
+        while index < len(others_s) and others_s[index][0] < end_s:
+            parts.append((max(start_s, others_s[index][0]), min(end_s, ends_s[index])))
+            index += 1
+    return tuple(part for part in parts if part[0] < part[1])
+
+
+def difference(spans_s: Spans, others_s: Spans) -> Spans:
+    """The parts of the spans that lie outside the others."""
+    edges_s = [-math.inf, *itertools.chain(*others_s), math.inf]
+    return intersection(spans_s, tuple(zip(edges_s[::2], edges_s[1::2], strict=True)))
+
+
+def total_s(spans_s: Spans) -> float:
+    return sum(end_s - start_s for start_s, end_s in spans_s)

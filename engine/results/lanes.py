@@ -1,0 +1,48 @@
+"""A result as the lanes of a timeline: one for each source, and one for the sound that has none."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.results.location import Location
+from engine.results.spans import Spans, intersection
+
+OFF_SCREEN = 0
+"""The id of the lane that is no source."""
+OFF_SCREEN_NAME = "Off screen or unknown"
+
+
+@dataclass(frozen=True)
+class Lane:
+    """When one source sounds. Every span has events: one that was not divided further is its own."""
+
+    id: int
+    name: str
+    spans_s: Spans
+    events_s: Spans
+
+    @property
+    def label(self) -> str:
+        """The name as one line of printable text, never empty."""
+        words = "".join(letter if letter.isprintable() else " " for letter in self.name).split()
+        return " ".join(words) or f"Source {self.id}"
+
+
+def lanes_of(location: Location) -> list[Lane]:
+    """The sources in order, then the off-screen lane if it has any span."""
+    lanes = [
+        Lane(source.id, source.name, source.spans_s, _events(source.spans_s, source.events_s))
+        for source in location.sources
+    ]
+    if location.off_screen_s:
+        lanes.append(Lane(OFF_SCREEN, OFF_SCREEN_NAME, location.off_screen_s, location.off_screen_s))
+    return lanes
+
+
+def _events(spans_s: Spans, events_s: Spans) -> Spans:
+    divided = intersection(spans_s, events_s)
+    starts_s = np.array([start_s for start_s, _ in divided])
+    whole = (span for span in spans_s if np.ptp(np.searchsorted(starts_s, span)) == 0)
+    return tuple(sorted((*events_s, *whole)))
