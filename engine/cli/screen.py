@@ -64,21 +64,24 @@ def screen(
     """
     from engine.screening import executors, run
     from engine.screening.inputs import expand_lists, find_videos
-    from engine.screening.row import Question
+    from engine.screening.row import ScreenSettings
     from engine.screening.table import Table
 
     method, limits_ms = method or DEFAULT_METHOD, _limits_ms(tolerance)
-    question = Question(
+    settings = ScreenSettings(
         method, settings_from(pairs_from(assignments, "--set"), "locate", method), **span.keywords
     )
     check_writable(out)
     videos, target = find_videos(expand_lists(inputs), skip=out), out / f"screen.{table_format}"
+    table = Table(target, settings, fresh=fresh)
+    if outdated := table.outdated():
+        videos = find_videos([*videos, *outdated])
+        if not quiet:
+            complain(f"{len(outdated)} rows are from another version of soundsight, and are done again.")
     where = executors.on_cluster(scheduler) if scheduler else executors.on_this_machine(len(videos), workers)
     tally: Counter[str] = Counter()
     with where as executor, progress_bar("Screening", quiet) as progress:
-        for done, row in enumerate(
-            run.screen(videos, question, Table(target, question, fresh=fresh), executor), 1
-        ):
+        for done, row in enumerate(run.screen(videos, settings, table, executor), 1):
             progress(Update(done / len(videos), f"{done} of {len(videos)}"))
             tally.update(found=bool(row.found), failed=bool(row.error))
             if row.error:

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import logging
 import os
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
 import psutil
 
 from engine.errors import InputError, SoundsightError
+from engine.version import full_version
 from engine.workers import Crashed, Pool, WorkerRules
 
 _STALL_S = 600
@@ -26,7 +29,7 @@ class Executor:
 
     submit: Callable[[Callable[..., Any]], Future]
     window: int
-    crashes: type[Exception]
+    crashes: tuple[type[Exception], ...]
 
 
 def usable_cores() -> int:
@@ -36,28 +39,19 @@ def usable_cores() -> int:
 @contextmanager
 def on_this_machine(jobs: int, workers: int | None = None) -> Iterator[Executor]:
     """By default a process for each core, as far as memory and `jobs` go. Spare cores become threads."""
-    memory = psutil.virtual_memory()
     cores = workers or usable_cores()
-    workers = workers or max(1, min(cores, jobs, memory.available // _WORKER_BYTES))
-    rules = WorkerRules(memory_mb=memory.total / 2e6, stall_s=_STALL_S, threads=cores // workers)
-    pool = Pool(workers, rules, queue_length=workers, owner_jobs=workers)
-
-    def run(call: Callable[..., Any]) -> Any:
-        try:
-            return pool.submit("batch", call).result()
-        except Crashed:  # the process may have been killed from outside, through no fault of the clip
-            return pool.submit("batch", call).result()
-
+    workers = workers or max(1, min(cores, jobs, psutil.virtual_memory().available // _WORKER_BYTES))
+    pool = _pool(workers, threads=cores // workers)
     with ThreadPoolExecutor(workers) as threads:
         try:
-            yield Executor(lambda call: threads.submit(run, call), workers, SoundsightError)
+            yield Executor(partial(threads.submit, _run, pool), workers, (SoundsightError,))
         finally:
             pool.close()
 
 
 @contextmanager
 def on_cluster(address: str) -> Iterator[Executor]:
-    """The workers need soundsight installed, and must see the files at the same paths."""
+    """The workers need the same soundsight installed, and must see the files at the same paths."""
     try:
         from distributed import Client, KilledWorker
     except ImportError:
@@ -69,7 +63,8 @@ def on_cluster(address: str) -> Iterator[Executor]:
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs a traceback for a lost link
     with client:
         try:
-            yield Executor(client.get_executor(pure=False).submit, _CLUSTER_WINDOW, KilledWorker)
+            submit = partial(client.get_executor(pure=False).submit, _run_beside_dask, full_version())
+            yield Executor(submit, _CLUSTER_WINDOW, (SoundsightError, KilledWorker))
         except SoundsightError:
             raise
         except Exception as error:
@@ -77,3 +72,27 @@ def on_cluster(address: str) -> Iterator[Executor]:
             raise SoundsightError(
                 f"The cluster failed ({cause}): run the command again to resume."
             ) from error
+
+
+def _pool(size: int, threads: int) -> Pool:
+    rules = WorkerRules(memory_mb=psutil.virtual_memory().total / 2e6, stall_s=_STALL_S, threads=threads)
+    return Pool(size, rules, queue_length=size, owner_jobs=size)
+
+
+def _run(pool: Pool, call: Callable[..., Any]) -> Any:
+    try:
+        return pool.submit("batch", call).result()
+    except Crashed:  # the process may have been killed from outside, through no fault of the clip
+        return pool.submit("batch", call).result()
+
+
+def _run_beside_dask(version: str, call: Callable[..., Any]) -> Any:
+    """In a process of its own: Dask blames a worker's death on every task that the worker held."""
+    if version != full_version():
+        raise InputError(f"Its worker has soundsight {full_version()}: install {version} there too.")
+    return _run(_pool_of_thread(threading.get_ident()), call)
+
+
+@cache
+def _pool_of_thread(thread_id: int) -> Pool:
+    return _pool(1, threads=1)

@@ -11,11 +11,13 @@ from pathlib import Path
 from engine.errors import SoundsightError
 from engine.screening.executors import Executor
 from engine.screening.inputs import absolute
-from engine.screening.row import Question, Row, screen_clip
+from engine.screening.row import Row, ScreenSettings, screen_clip
 from engine.screening.table import Stamp, Table, stamp_of
 
 
-def screen(videos: Sequence[Path], question: Question, table: Table, executor: Executor) -> Iterator[Row]:
+def screen(
+    videos: Sequence[Path], settings: ScreenSettings, table: Table, executor: Executor
+) -> Iterator[Row]:
     """Each video's row: first those that the table has already, then the others as they finish."""
     todo = []
     for video in videos:
@@ -28,7 +30,7 @@ def screen(videos: Sequence[Path], question: Question, table: Table, executor: E
     while True:
         for video in islice(waiting, executor.window - len(running)):
             stamp = stamp_of(video)
-            running[executor.submit(partial(screen_clip, str(video), absolute(video), question))] = (
+            running[executor.submit(partial(screen_clip, str(video), absolute(video), settings))] = (
                 video,
                 stamp,
             )
@@ -46,5 +48,5 @@ def _row_from(future: Future, video: Path, executor: Executor) -> Row:
     try:
         return future.result()
     except executor.crashes as error:
-        cause = error if isinstance(error, SoundsightError) else "It crashed each worker that tried it."
+        cause = error if isinstance(error, SoundsightError) else "Each worker that took it was lost."
         return Row(str(video), error=f"{video.name}: {cause}")

@@ -4,9 +4,12 @@ from pathlib import Path
 import psutil
 import pytest
 
+from engine.screening.executors import on_cluster
+from engine.workers import Crashed
 from tests.screening.collection import dask_cluster, make_collection, rows_in, start_screen, wait_for_rows
+from tests.workers import stunts
 
-COUNT = 12
+COUNT = 9
 
 
 @pytest.fixture(scope="module")
@@ -51,9 +54,13 @@ def test_a_worker_killed_from_outside_costs_no_row(collection, tmp_path):
     assert rows_in(tmp_path / "screen.csv") == expected
 
 
-def test_dask_gives_the_same_rows_though_a_worker_is_killed(collection, tmp_path):
+def test_dask_gives_the_same_rows_though_a_clip_crashes_and_a_worker_is_killed(collection, tmp_path):
     folder, _, expected = collection
     with dask_cluster() as (address, workers):
+        with on_cluster(address) as executor:
+            crash, *behind = map(executor.submit, [stunts.crash, *[stunts.pid] * 6])
+            assert isinstance(crash.exception(), Crashed)
+            assert [future.exception() for future in behind] == [None] * 6
         process = start_screen(folder, "--out", tmp_path, "--scheduler", address)
         wait_for_rows(tmp_path / "screen.csv", 2, process)
         workers[0].kill()
