@@ -23,16 +23,19 @@ def export_result(
     target: str | os.PathLike[str],
     *,
     style: OverlayStyle = DEFAULT_STYLE,
+    category: str = "",
     progress: Progress = ignore,
 ) -> Path:
     """Write a result in one of `engine.export.formats.FORMATS`, at the video's own size and frame times.
 
     For a format of many files `target` is a folder, or a zip if it ends in .zip. `style` is the overlay's.
+    `category` is the folder that `avsbench` puts the clip in.
     """
     entry, clip, target = find_format(format), _analysed_part(video, location), Path(target)
     if not (entry.is_folder and target.is_dir()):
         clip.refuse_as_target(target)
-    import_module(f"engine.export.{entry.name}").write(Export(clip, location, style, progress), target)
+    export = Export(clip, location, style, progress, category)
+    import_module(f"engine.export.{entry.name}").write(export, target)
     return target
 
 

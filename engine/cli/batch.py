@@ -44,7 +44,9 @@ Outcome = Answer | str
 _Call = Callable[[Progress], Outcome]
 
 
-def run_batch(batch: Batch, answer_for: Callable[[Item], Answer]) -> None:
+def run_batch(
+    batch: Batch, answer_for: Callable[[Item], Answer], afterwards: Callable[[], None] | None = None
+) -> None:
     """Answer for each video, and report in the order given. `answer_for` must pickle."""
     check_writable(batch.out)
     clear_scratch()
@@ -63,6 +65,8 @@ def run_batch(batch: Batch, answer_for: Callable[[Item], Answer]) -> None:
             complain_about(video, outcome)
             if batch.as_json:
                 say(to_json({"file": video, "error": outcome}))
+    if afterwards:
+        afterwards()
     if failed:
         raise typer.Exit(1)
 

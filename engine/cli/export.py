@@ -1,15 +1,20 @@
 """`soundsight export`."""
 
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import engine
 from engine.cli.batch import Answer, run_batch
+from engine.cli.dataset import check_dataset, finish_dataset
+from engine.cli.folders import OutputFolder
 from engine.cli.items import Item
 from engine.cli.options import Batch, Choice, Names, names_from, one_of
-from engine.export.formats import FORMATS
+from engine.cli.terminal import say
+from engine.export.formats import FORMATS, Format
 from engine.progress import between
 
 Formats = Annotated[
@@ -21,32 +26,89 @@ Formats = Annotated[
 View = Annotated[
     str, typer.Option(metavar="NAME", help="The overlay's: heat, mask, outline, spotlight or boxes.")
 ]
+Category = Annotated[
+    str, typer.Option(metavar="NAME", help="For avsbench: the category, as S4 has one.", show_default=False)
+]
+Dataset = Annotated[
+    bool | None,
+    typer.Option(
+        help="Make DIR one data set.  [default: if given several videos or a folder]", show_default=False
+    ),
+]
 
 
-def export(batch: Batch, formats: Formats, choice: Choice, view: View = "mask", names: Names = None) -> None:
+@dataclass(frozen=True)
+class _Request:
+    formats: list[str]
+    view: Any
+    names: dict[int, str]
+    category: str
+    dataset: bool
+
+
+def export(
+    batch: Batch,
+    formats: Formats,
+    choice: Choice,
+    view: View = "mask",
+    names: Names = None,
+    category: Category = "",
+    dataset: Dataset = None,
+) -> None:
     """Write masks, boxes and spans for other tools.
 
     Writes into DIR/<video's stem>/, at the video's own size and frame times.
+    A data set has all clips' masks in DIR/davis and DIR/avsbench, and their tables joined in DIR.
     """
     from engine.render.overlay import VIEWS
 
-    run_batch(batch, partial(_answer, formats, choice, one_of(VIEWS)(view), names_from(names)))
+    def finish() -> None:
+        if (written := finish_dataset(batch.out, formats)) and not (batch.quiet or batch.as_json):
+            say(f"The data set is in {', '.join(map(str, written))}")
+
+    if dataset is None:
+        dataset = len(batch.videos) > 1 or batch.videos[0].is_dir()
+    if dataset:
+        check_dataset(batch.out, formats)
+    request = _Request(formats, one_of(VIEWS)(view), names_from(names), category, dataset)
+    run_batch(batch, partial(_answer, request, choice), finish if dataset else None)
 
 
-def _answer(formats: list[str], choice: Choice, view: Any, names: dict[int, str], item: Item) -> Answer:
+def _answer(request: _Request, choice: Choice, item: Item) -> Answer:
     from engine.render.overlay import OverlayStyle
     from engine.storage.work import renamed
 
-    location = renamed(item.location(choice, until=0.3), names)
+    location = renamed(item.location(choice, until=0.3), request.names)
+    formats, notes = request.formats, list(location.notes)
+    if "avsbench" in formats and not location.found:
+        formats = [name for name in formats if name != "avsbench"]
+        notes.append("It is left out of avsbench, where black masks would pass for ground truth.")
+    clip = item.clip
+    if request.dataset:  # its folder's name is one that no other clip has
+        clip = replace(clip, name=item.folder.path.name + clip.path.suffix)
     written: dict[str, Any] = {}
     for index, name in enumerate(formats):
-        progress = between(item.progress_from(0.3), index / len(formats), (index + 1) / len(formats))
-        target = item.folder.target(FORMATS[name].file_name)
         written[name] = engine.export_result(
-            item.clip, location, name, target, style=OverlayStyle(view), progress=progress
+            clip,
+            location,
+            name,
+            _target(FORMATS[name], item.folder, request.dataset),
+            style=OverlayStyle(request.view),
+            category=request.category,
+            progress=between(item.progress_from(0.3), index / len(formats), (index + 1) / len(formats)),
         )
-    lines = [", ".join(path.name for path in written.values())]
+    lines = [", ".join(path.name for path in written.values())] if written else []
     lines += [] if location.found else ["Nothing visible makes this sound."]
-    unknown = sorted(names.keys() - {source.id for source in location.sources})
-    notes = (*location.notes, *(f"There is no source {id} to name {names[id]}." for id in unknown))
-    return Answer(lines, {"found": location.found, "files": written, "notes": notes})
+    unknown = sorted(request.names.keys() - {source.id for source in location.sources})
+    notes += [f"There is no source {id} to name {request.names[id]}." for id in unknown]
+    fields = {"found": location.found, "files": written, "notes": notes}
+    return Answer(lines, fields | ({"out": item.folder.path.parent} if request.dataset else {}))
+
+
+def _target(entry: Format, folder: OutputFolder, dataset: bool) -> Path:
+    """A tree of masks may be a whole data set, so it is never moved aside. Its writer guards it."""
+    if entry.is_folder and dataset:
+        return folder.path.parent / entry.file_name
+    if entry.is_folder and folder.is_foreign(entry.file_name):
+        return folder.path / entry.file_name
+    return folder.target(entry.file_name)

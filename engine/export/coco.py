@@ -15,19 +15,22 @@ from engine.files import to_json
 
 def write(export: Export, target: Path) -> None:
     width, height = export.size_px
-    lists: dict[str, Iterable[dict[str, object]]] = {
-        "licenses": [],
-        "categories": [
-            {"id": s.id, "name": s.name, "supercategory": "source"} for s in export.location.sources
-        ],
-        "images": (
+    write_lists(
+        target,
+        f"Sound sources in {export.clip.name}",
+        categories=[{"id": s.id, "name": s.name, "supercategory": "source"} for s in export.location.sources],
+        images=(
             {"id": n + 1, "file_name": f"{n:05}.jpg", "width": width, "height": height, "time": round(t, 6)}
             for t, n in export.frames
         ),
-        "annotations": _annotations(export),
-    }
+        annotations=_annotations(export),
+    )
+
+
+def write_lists(target: Path, description: str, **lists: Iterable[dict[str, object]]) -> None:
+    """The lists in the order given, one entry at a time."""
     with text_file(target) as file:
-        file.write('{"info": ' + to_json({"description": f"Sound sources in {export.clip.name}"}))
+        file.write('{"info": ' + to_json({"description": description}) + ', "licenses": []')
         for key, entries in lists.items():
             file.write(f',\n"{key}": [')
             file.writelines(f"{',' if k else ''}\n{to_json(entry)}" for k, entry in enumerate(entries))

@@ -10,6 +10,7 @@ from PIL import Image
 from engine.export.job import Export
 from engine.export.pictures import write_pictures
 
+MASKS = "Annotations/Full-Resolution"
 # The PASCAL VOC palette deals an index's bits out to red, green and blue, from their top bits down.
 PALETTE = bytes(
     sum((index >> (3 * place + channel) & 1) << (7 - place) for place in range(3))
@@ -20,7 +21,7 @@ PALETTE = bytes(
 
 def write(export: Export, target: Path) -> None:
     pictures = ((f"{number:05}.png", _labels(export, time_s)) for time_s, number in export.each_frame())
-    write_pictures(target, f"Annotations/Full-Resolution/{export.stem}", pictures)
+    write_pictures(target, f"{MASKS}/{export.stem}", pictures, export.clip)
 
 
 def _labels(export: Export, time_s: float) -> Image.Image:

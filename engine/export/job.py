@@ -37,6 +37,7 @@ class Export:
     location: Location
     style: OverlayStyle
     progress: Progress
+    category: str = ""
 
     @property
     def size_px(self) -> tuple[int, int]:

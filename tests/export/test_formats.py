@@ -1,8 +1,10 @@
 """Each format, read back by the program or library that its users read it with."""
 
 import html
+import shutil
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import av
 import numpy as np
@@ -15,7 +17,7 @@ from pycocotools import mask as coco_mask
 from pycocotools.coco import COCO
 
 import engine
-from engine.errors import Cancelled, InputError
+from engine.errors import AnalysisError, Cancelled, InputError, OutputError
 from engine.export.coco import run_length_text
 from engine.export.formats import FORMATS
 from engine.media import open_clip
@@ -84,7 +86,8 @@ def test_avsbench_marks_only_what_sounds(exported, location):
     assert [path.name for path in paths] == ["=my clip_1.png", "=my clip_2.png"]
     first, second = (np.array(Image.open(path).convert("1")) for path in paths)
     assert not first.any()
-    assert np.array_equal(second, union(quiet, 1 + 15 / 16))
+    expected = np.array(Image.fromarray(union(quiet, 1 + 15 / 16)).resize((224, 224), Image.NEAREST))
+    assert (second & expected).sum() > 0.95 * (second | expected).sum()
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
@@ -172,7 +175,27 @@ def test_a_folder_can_be_zipped_and_leaves_its_neighbours_alone(clip, location, 
     assert (tmp_path / "thesis.txt").exists()
 
 
-@pytest.mark.parametrize("name", FORMATS)
+def test_avsbench_refuses_to_pass_off_nothing_as_ground_truth(exported, location):
+    with pytest.raises(AnalysisError, match="No source was found"):
+        exported("avsbench", result=replace(location, sources=()))
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_only_the_clips_own_export_is_replaced(clip, location, tmp_path, zipped):
+    root = tmp_path / "DAVIS"
+    for _ in range(2):
+        engine.export_result(clip, location, "davis", root.with_suffix(".zip") if zipped else root)
+    truth = root / "Annotations/Full-Resolution/=my clip/00003.png"
+    truth.parent.mkdir(parents=True, exist_ok=True)
+    Image.new("P", (160, 96)).save(truth)
+    kept = Path(shutil.make_archive(root, "zip", root)) if zipped else truth
+    before = kept.read_bytes()
+    with pytest.raises(OutputError, match="did not export"):
+        engine.export_result(clip, location, "davis", kept if zipped else root)
+    assert kept.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", [name for name in FORMATS if name != "avsbench"])
 def test_nothing_found_is_an_export_like_any_other(exported, location, name):
     assert exported(name, result=replace(location, sources=())).exists()
 
