@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from engine.calls.correct import correct as correct
     from engine.calls.evaluate import evaluate as evaluate
     from engine.calls.export import export_result as export_result
+    from engine.calls.export import plan_reframe as plan_reframe
     from engine.calls.export import reframe as reframe
     from engine.calls.regions import rank_regions as rank_regions
     from engine.calls.repair import repair as repair
@@ -17,9 +18,13 @@ if TYPE_CHECKING:
     from engine.errors import SoundsightError as SoundsightError
     from engine.media import Clip as Clip
     from engine.media import open_clip as open_clip
+    from engine.reframing.framing import Framing as Framing
     from engine.results import Location as Location
     from engine.results import Offset as Offset
     from engine.results import Source as Source
+    from engine.sources.edit_files import read_edits as read_edits
+    from engine.sources.edit_files import read_rttm as read_rttm
+    from engine.sources.editing import apply_edits as apply_edits
     from engine.storage.saved import open_work as open_work
     from engine.storage.saved import save_work as save_work
     from engine.storage.work import Analysis as Analysis
@@ -36,6 +41,11 @@ _HOMES = {
     "evaluate": "calls.evaluate",
     "export_result": "calls.export",
     "reframe": "calls.export",
+    "plan_reframe": "calls.export",
+    "Framing": "reframing.framing",
+    "apply_edits": "sources.editing",
+    "read_edits": "sources.edit_files",
+    "read_rttm": "sources.edit_files",
     "repair": "calls.repair",
     "Cancelled": "errors",
     "SoundsightError": "errors",

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 if TYPE_CHECKING:
+    from engine.media import Clip
     from engine.results import Location
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -32,3 +35,12 @@ def between(progress: Progress, first: float, last: float) -> Progress:
     return lambda update: progress(
         Update(first + update.share * (last - first), update.stage, update.partial)
     )
+
+
+def reported(
+    timed: Iterable[tuple[float, Item]], clip: Clip, progress: Progress, stage: str = "Writing"
+) -> Iterator[tuple[float, Item]]:
+    """The same (time, item) pairs of a clip, with progress reported at each."""
+    for time_s, item in timed:
+        progress(Update(min(max((time_s - clip.start_s) / clip.duration_s, 0), 1), stage))
+        yield time_s, item

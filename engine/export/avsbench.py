@@ -10,10 +10,10 @@ import cv2
 from PIL import Image
 
 from engine.errors import AnalysisError
-from engine.export.frames import reported
 from engine.export.job import Export
 from engine.export.pictures import write_pictures
 from engine.files import safe_name
+from engine.progress import reported
 
 MASKS = "gt_masks/test"
 SIZE_PX = (224, 224)  # whatever the video's shape: the loaders do not resize

@@ -42,7 +42,7 @@ def _annotations(export: Export) -> Iterator[dict[str, object]]:
     ids = itertools.count(1)
     for time_s, number in export.each_frame():
         for source in export.location.sources:
-            mask = source.mask_at(time_s, export.size_px).view(np.uint8)
+            mask = export.mask_at(time_s, source).view(np.uint8)
             if area := cv2.countNonZero(mask):
                 yield {
                     "id": next(ids),

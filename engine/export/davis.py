@@ -27,7 +27,7 @@ def write(export: Export, target: Path) -> None:
 def _labels(export: Export, time_s: float) -> Image.Image:
     labels = np.zeros(export.size_px[::-1], np.uint8)
     for source in reversed(export.location.sources):  # where masks overlap, the main source wins
-        labels[source.mask_at(time_s, export.size_px)] = min(source.id, 254)
+        labels[export.mask_at(time_s, source)] = min(source.id, 254)
     picture = Image.fromarray(labels)
     picture.putpalette(PALETTE)
     return picture

@@ -29,9 +29,22 @@ FORMATS = {
         Format(
             "overlay", "Overlay video", "The video with the result drawn on it, with sound", "overlay.mp4"
         ),
-        Format("matte", "Luma matte", "A lossless luma matte, white on black", "matte.mkv"),
+        Format("matte", "Luma matte", "A luma matte, white on black, as ProRes 422", "matte.mov"),
+        Format("ffv1", "Lossless matte", "The luma matte as FFV1 in Matroska", "matte.mkv"),
         Format(
             "cutout", "Cut-out with alpha", "The sources cut out, as ProRes 4444 with alpha", "cutout.mov"
+        ),
+        Format(
+            "otio",
+            "OpenTimelineIO",
+            "The auto-reframe as a timeline, with a marker for each turn",
+            "timeline.otio",
+        ),
+        Format(
+            "fcpxml",
+            "Final Cut Pro XML",
+            "The auto-reframe as a timeline, with a marker for each turn",
+            "timeline.fcpxml",
         ),
         Format("davis", "DAVIS masks", "DAVIS: an indexed PNG for each frame", "davis"),
         Format("avsbench", "AVSBench masks", "AVSBench: a PNG of what sounds in each second", "avsbench"),
@@ -40,6 +53,16 @@ FORMATS = {
         Format("ava", "AVA", "AVA-ActiveSpeaker predictions", "ava.csv"),
         Format("rttm", "RTTM", "RTTM: who sounds when", "sources.rttm"),
         Format("webvtt", "WebVTT", "WebVTT cues that name who sounds", "sources.vtt"),
+        Format("srt", "SubRip", "SubRip cues that name who sounds", "sources.srt"),
+        Format(
+            "events",
+            "Events table",
+            "A table of each sound's source, onset, offset and duration",
+            "events.csv",
+        ),
+        Format("audacity", "Audacity labels", "An Audacity label for each event", "audacity.txt"),
+        Format("raven", "Raven selections", "A Raven selection for each event", "raven.selections.txt"),
+        Format("praat", "Praat TextGrid", "A Praat tier of events for each source", "events.TextGrid"),
         Format("csv", "CSV", "A table of each source's box and activity in each frame", "sources.csv"),
     )
 }

@@ -1,28 +1,22 @@
-"""The clip's own frames, as exports go through them."""
+"""Videos that are made from the clip's own frames."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
 from engine.media import Clip
 from engine.media.encode import SOUND_RATE_HZ, Encoding, write_video
-from engine.progress import Progress, Update
-
-Item = TypeVar("Item")
+from engine.progress import Progress, reported
 
 
-def reported(
-    timed: Iterable[tuple[float, Item]], clip: Clip, progress: Progress
-) -> Iterator[tuple[float, Item]]:
-    """The same (time, item) pairs, with progress reported at each."""
-    for time_s, item in timed:
-        progress(Update(min(max((time_s - clip.start_s) / clip.duration_s, 0), 1), "Writing"))
-        yield time_s, item
+def exported_zero_s(clip: Clip) -> float:
+    """The time that is zero in an exported video and its cues: the file's, unless a range starts later."""
+    return clip.start_s if clip.start_s > clip.survey.picture.first_s else 0.0
 
 
 def write_with_sound(
@@ -31,9 +25,12 @@ def write_with_sound(
     frames: Iterable[tuple[float, np.ndarray]],
     encoding: Encoding,
     progress: Progress,
+    *,
+    zero_s: float | None = None,
 ) -> Path:
-    """Write frames made from the clip's, with its sound. The video's zero is the clip's `start_s`."""
+    """Write frames made from the clip's, with its sound. The video's zero is by default its first frame."""
     clip.refuse_as_target(Path(path))
-    sound = clip.stereo_blocks(SOUND_RATE_HZ)
+    zero_s = clip.start_s if zero_s is None else zero_s
+    sound = replace(clip, start_s=zero_s).stereo_blocks(SOUND_RATE_HZ)
     frames = reported(frames, clip, progress)
-    return write_video(path, frames, sound, fps=clip.fps, start_s=clip.start_s, encoding=encoding)
+    return write_video(path, frames, sound, fps=clip.fps, start_s=zero_s, encoding=encoding)

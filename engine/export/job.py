@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -12,16 +12,20 @@ from typing import NamedTuple, TextIO
 import cv2
 import numpy as np
 
-from engine.export.frames import reported
+from engine.export.frames import exported_zero_s, write_with_sound
+from engine.export.matting import Matte, matte_of
 from engine.files import safe_name, whole_or_nothing
 from engine.media import Clip
-from engine.progress import Progress
+from engine.media.encode import Encoding
+from engine.progress import Progress, reported
+from engine.reframing.framing import DEFAULT_FRAMING, Framing
 from engine.render.overlay import OverlayStyle
 from engine.results import Location, Source
+from engine.results.lanes import Lane, lanes_of
 from engine.results.maps import nearest_index
 
 
-class Sighting(NamedTuple):
+class Detection(NamedTuple):
     """A source in one frame. `box` is x0, y0, x1, y1 in shares, within the picture."""
 
     frame: int
@@ -38,6 +42,9 @@ class Export:
     style: OverlayStyle
     progress: Progress
     category: str = ""
+    framing: Framing = DEFAULT_FRAMING
+    subtitles: Path | None = None
+    media_path: str | None = None
 
     @property
     def size_px(self) -> tuple[int, int]:
@@ -58,35 +65,62 @@ class Export:
     def each_frame(self) -> Iterator[tuple[float, int]]:
         return reported(self.frames, self.clip, self.progress)
 
-    def sightings(self) -> Iterator[Sighting]:
+    def detections(self) -> Iterator[Detection]:
         for time_s, number in self.each_frame():
             for source in self.location.sources:
                 if box := source.box_at(time_s):
                     activity = float(source.activity[nearest_index(source.times_s, time_s)])
-                    yield Sighting(number, time_s, source, np.clip(box, 0, 1), activity)
+                    yield Detection(number, time_s, source, np.clip(box, 0, 1), activity)
 
-    def spans(self) -> list[tuple[float, float, Source]]:
-        """Each span of the range in which a source sounds, to the millisecond and in order."""
-        spans = (
-            (round(max(start_s, self.clip.start_s), 3), round(min(end_s, self.clip.end_s), 3), source)
-            for source in self.location.sources
-            for start_s, end_s in source.spans_s
+    def spans(self) -> list[tuple[float, float, Lane]]:
+        """Each span of the range in which something sounds, to the millisecond and in order."""
+        return self._in_range((*span_s, lane) for lane in lanes_of(self.location) for span_s in lane.spans_s)
+
+    def events(self) -> list[tuple[float, float, Lane]]:
+        """As `spans`, for each single sound."""
+        return self._in_range(
+            (*event_s, lane) for lane in lanes_of(self.location) for event_s in lane.events_s
         )
-        return sorted((span for span in spans if span[0] < span[1]), key=lambda span: span[:2])
+
+    def mask_at(self, time_s: float, source: Source) -> np.ndarray:
+        """H×W bool, cut at the style's threshold."""
+        return cv2.resize(source.masks.at(time_s), self.size_px) > self.style.level
 
     def union_at(self, time_s: float, sources: Iterable[Source]) -> np.ndarray:
         """H×W uint8: 255 on any of the sources."""
         union = np.zeros(self.size_px[::-1], bool)
         for source in sources:
-            union |= source.mask_at(time_s, self.size_px)
+            union |= self.mask_at(time_s, source)
         return union.view(np.uint8) * np.uint8(255)
 
-    def matte_at(self, time_s: float) -> np.ndarray:
-        """The union of all sources, with edges that fade over a pixel or two."""
-        return cv2.GaussianBlur(self.union_at(time_s, self.location.sources), (3, 3), 0.55)
+    def matte_at(self, time_s: float, frame: np.ndarray) -> Matte:
+        """All the sources, with their edges taken from the frame."""
+        masks = [source.masks.at(time_s) for source in self.location.sources] or [np.zeros((1, 1), np.uint8)]
+        size_px = max(masks, key=np.size).shape[::-1]
+        soft = functools.reduce(cv2.max, (cv2.resize(mask, size_px) for mask in masks))
+        return matte_of(frame, soft, self.style.level)
+
+    def write_video(
+        self, target: Path, draw: Callable[[float, np.ndarray], np.ndarray], encoding: Encoding
+    ) -> None:
+        """Write what `draw` makes of each time and RGB frame, with the sound."""
+        frames = ((time_s, draw(time_s, frame)) for time_s, frame in self.clip.frames())
+        write_with_sound(
+            target, self.clip, frames, encoding, self.progress, zero_s=exported_zero_s(self.clip)
+        )
+
+    def _in_range(self, spans: Iterable[tuple[float, float, Lane]]) -> list[tuple[float, float, Lane]]:
+        clipped = (
+            (round(max(start_s, self.clip.start_s), 3), round(min(end_s, self.clip.end_s), 3), lane)
+            for start_s, end_s, lane in spans
+        )
+        return sorted((span for span in clipped if span[0] < span[1]), key=lambda span: span[:2])
 
 
 @contextmanager
 def text_file(target: Path) -> Iterator[TextIO]:
-    with whole_or_nothing(target) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    with (
+        whole_or_nothing(target) as draft,
+        draft.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file,
+    ):
         yield file

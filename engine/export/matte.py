@@ -1,13 +1,22 @@
-"""A luma matte: FFV1 in Matroska, which keeps every level."""
+"""A luma matte: ProRes 422 in MOV for an editor's program, or FFV1 if the target is Matroska."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
+from engine.export.frames import exported_zero_s
 from engine.export.job import Export
-from engine.media.encode import LOSSLESS_GREY, write_video
+from engine.media.encode import LOSSLESS_GREY, PRORES, Encoding, write_video
+from engine.progress import reported
 
 
-def write(export: Export, target: Path) -> None:
-    frames = ((time_s, export.matte_at(time_s)) for time_s, _ in export.each_frame())
-    write_video(target, frames, fps=export.clip.fps, start_s=export.clip.start_s, encoding=LOSSLESS_GREY)
+def write(export: Export, target: Path, encoding: Encoding = PRORES) -> None:
+    clip = export.clip
+    frames = ((time_s, export.matte_at(time_s, frame).alpha) for time_s, frame in clip.frames())
+    write_video(
+        target,
+        reported(frames, clip, export.progress),
+        fps=clip.fps,
+        start_s=exported_zero_s(clip),
+        encoding=LOSSLESS_GREY if target.suffix.lower() == ".mkv" else encoding,
+    )

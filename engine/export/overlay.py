@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from engine.export.frames import write_with_sound
 from engine.export.job import Export
-from engine.media.encode import FINE
+from engine.media.encode import REVIEW
 from engine.render.overlay import draw_overlay
 
 
 def write(export: Export, target: Path) -> None:
-    frames = (
-        (time_s, draw_overlay(frame, time_s, export.location, export.style))
-        for time_s, frame in export.clip.frames()
+    export.write_video(
+        target, lambda time_s, frame: draw_overlay(frame, time_s, export.location, export.style), REVIEW
     )
-    write_with_sound(target, export.clip, frames, FINE, export.progress)

@@ -1,47 +1,37 @@
-"""Follow the sound: the picture cropped to another shape around whatever is sounding."""
+"""The auto-reframed video."""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterator
 from pathlib import Path
 
+import cv2
 import numpy as np
 
-from engine.errors import AnalysisError, InputError
-from engine.export.camera import value_at, window_centres
-from engine.export.frames import write_with_sound
-from engine.media import Clip
+from engine.export.frames import exported_zero_s, write_with_sound
 from engine.media.encode import FINE
 from engine.progress import Progress
-from engine.results import Location
-
-WIDEST = 10.0
+from engine.reframing.plan import Crop, ReframePlan
 
 
-def parse_aspect(aspect: str | float) -> float:
-    """Width over height, from "9:16", "9x16", "9/16", "2.39:1" or a number."""
-    before, _, after = re.sub("[xX×/]", ":", str(aspect)).replace(",", ".").partition(":")
-    try:
-        width, height = float(before), float(after or 1)
-    except ValueError:
-        width = height = 0.0
-    if not (height > 0 and 1 / WIDEST <= width / height <= WIDEST):
-        raise InputError(f"The aspect {aspect!r} is not a shape such as 9:16, between 1:10 and 10:1.")
-    return width / height
+def write_reframed(plan: ReframePlan, target: Path, progress: Progress) -> None:
+    write_with_sound(target, plan.clip, _frames(plan), FINE, progress, zero_s=exported_zero_s(plan.clip))
 
 
-def write_reframed(clip: Clip, location: Location, target: Path, aspect: float, progress: Progress) -> None:
-    """The window is the largest of its shape that fits, and its pixels are the source's, unscaled."""
-    if not location.sources:
-        raise AnalysisError(f"Nothing visible in {clip.name} makes the sound, so there is nothing to follow.")
-    size_px = np.array([clip.width, clip.height])
-    widest_px = np.minimum(size_px, np.round([clip.height * aspect, clip.width / aspect] / np.array(2)) * 2)
-    window_px = np.maximum(widest_px.astype(int) // 2 * 2, 2)
-    times_s, centres = location.sources[0].times_s, window_centres(location.sources, window_px / size_px)
+def _frames(plan: ReframePlan) -> Iterator[tuple[float, np.ndarray]]:
+    moments = ((segment, index) for segment in plan.segments for index in range(len(segment.times_s)))
+    for (time_s, frame), (segment, index) in zip(plan.clip.frames(), moments, strict=True):
+        canvas = np.empty((*plan.size_px[::-1], 3), np.uint8)
+        for crop, (x, y, width, height) in zip(segment.crops, plan.places(segment), strict=True):
+            canvas[y : y + height, x : x + width] = _cropped(frame, crop, index, (width, height))
+        yield time_s, canvas
 
-    def cropped(time_s: float, frame: np.ndarray) -> tuple[float, np.ndarray]:
-        corner_px = value_at(centres, times_s, time_s) * size_px - window_px / 2
-        x, y = np.clip(corner_px.round().astype(int), 0, size_px - window_px)
-        return time_s, frame[y : y + window_px[1], x : x + window_px[0]]
 
-    write_with_sound(target, clip, (cropped(*timed) for timed in clip.frames()), FINE, progress)
+def _cropped(frame: np.ndarray, crop: Crop, index: int, size_px: tuple[int, int]) -> np.ndarray:
+    # The video's sides are rounded to even numbers, which is no reason to scale its pixels.
+    unscaled = np.abs(crop.size_px - size_px).max() <= 1.5
+    width, height = own_px = size_px if unscaled else np.maximum(crop.size_px.round().astype(int), 1)
+    corner_px = crop.corners_px[index] + (crop.size_px - own_px) / 2
+    x, y = np.clip(corner_px.round().astype(int), 0, np.subtract(frame.shape[1::-1], own_px))
+    interpolation = cv2.INTER_AREA if width > size_px[0] else cv2.INTER_CUBIC
+    return cv2.resize(frame[y : y + height, x : x + width], size_px, interpolation=interpolation)

@@ -1,21 +1,7 @@
-"""WebVTT: a cue with the source's name for each span in which it sounds."""
+"""WebVTT cues that say who sounds."""
 
-from __future__ import annotations
+from functools import partial
 
-import html
-from pathlib import Path
+from engine.export.cues import write_cues
 
-from engine.export.job import Export, text_file
-
-
-def write(export: Export, target: Path) -> None:
-    with text_file(target) as file:
-        file.write("WEBVTT\n")
-        for start_s, end_s, source in export.spans():
-            name = html.escape(" ".join(source.name.split()), quote=False) or f"Source {source.id}"
-            file.write(f"\n{_timestamp(start_s)} --> {_timestamp(end_s)}\n<v {name}>{name}\n")
-
-
-def _timestamp(time_s: float) -> str:
-    minutes, milliseconds = divmod(round(time_s * 1000), 60_000)
-    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
+write = partial(write_cues, kind="vtt")

@@ -41,8 +41,12 @@ PREVIEW = Encoding("mp4", "libx264", "yuv420p", {"preset": "ultrafast", "crf": "
 """Quick to write and to seek in. Every browser plays it."""
 FINE = Encoding("mp4", "libx264", "yuv420p", {"preset": "superfast", "crf": "17"})
 """Looks like its source. Every browser plays it."""
+REVIEW = Encoding("mp4", "libx264", "yuv420p", {"preset": "ultrafast", "crf": "20"})
+"""Sharp enough to judge a result by, in less than half the time."""
 LOSSLESS_GREY = Encoding("matroska", "ffv1", "gray", {"level": "3"}, "flac")
-WITH_ALPHA = Encoding("mov", "prores_aw", "yuva444p10le", {"vendor": "apl0"}, "pcm_s16le")
+_PRORES = {"vendor": "apl0", "global_quality": "354"}  # a fixed quantizer of 3: searching for one is slow
+PRORES = Encoding("mov", "prores_ks", "yuv422p10le", _PRORES | {"profile": "standard"}, "pcm_s16le")
+WITH_ALPHA = Encoding("mov", "prores_ks", "yuva444p10le", _PRORES | {"profile": "4444"}, "pcm_s16le")
 
 
 @contextmanager
@@ -157,10 +161,12 @@ class _PictureWriter:
             sides = [(0, extra) for extra in self.padding] + [(0, 0)] * (image.ndim - 2)
             image = np.pad(image, sides, "edge")
         layout = "gray" if image.ndim == 2 else ("rgb24", "rgba")[image.shape[2] - 3]
-        frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), layout)
-        if layout != self.encoding.pixel_format:
+        if layout == self.encoding.pixel_format:
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), layout)
+        else:
             frame = self.converter.reformat(
-                frame,
+                av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(image), layout),
+                interpolation="AREA" if self.encoding.pixel_format == "yuv420p" else "POINT",
                 format=self.encoding.pixel_format,
                 dst_colorspace=Colorspace.ITU709,
                 dst_color_range=ColorRange.MPEG,

@@ -9,7 +9,6 @@ import plotly.graph_objects as go
 
 from engine.render.palette import source_colour, source_rgb
 
-GREY = "#848a93"
 FAINT = "rgba(132,138,147,0.22)"
 DASHES = ("solid", "dash", "dot", "dashdot")
 MOST_POINTS = 3000

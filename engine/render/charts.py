@@ -8,38 +8,43 @@ from typing import TYPE_CHECKING
 import numpy as np
 import plotly.graph_objects as go
 
-from engine.render.chart_style import FAINT, GREY, blank_chart, plain, series_line, thinned, tint
-from engine.render.palette import source_colour
-from engine.results import Location, Offset, Source
+from engine.render.chart_style import FAINT, blank_chart, plain, series_line, thinned, tint
+from engine.render.palette import GREY, source_colour
+from engine.results import Location, Offset, Spans
+from engine.results.lanes import lanes_of
 from engine.sync.verdict import DETECTABLE
 
 if TYPE_CHECKING:
     from engine.evaluation import Scores
 
-LANE_FILL = 0.85
+LANE_FILL = 0.75
+EVENT_HEIGHT = 0.12
 OFFSET_TITLE = "Offset (ms): sound early ← 0 → sound late"
 
 
 def timeline(location: Location) -> go.Figure:
-    """The sound's level above one lane for each source, shaded where it sounds.
+    """The sound's level above a lane for each source and one for off-screen sound, with spans and events.
 
     Every point's x is a time in seconds on the file's own clock, so a click can seek to it.
     """
-    lanes = len(location.sources) + 1
-    figure = blank_chart("Time (s)", height=80 + 56 * lanes)
+    lanes, sources = lanes_of(location), {source.id: source for source in location.sources}
+    figure = blank_chart("Time (s)", height=136 + 56 * len(lanes))
     if location.loudness:
         times_s, level = location.loudness.times_s, location.loudness.level
-        _lane(figure, times_s, level / (level.max() or 1), lanes - 1, "Sound", GREY, FAINT)
-    for floor, source in zip(range(lanes - 2, -1, -1), location.sources, strict=True):
-        _spans(figure, source, floor)
-        colours = source_colour(source.id), tint(source.id, 0.45)
-        _lane(figure, source.times_s, source.activity, floor, plain(source.name), *colours)
-    names = ["Sound", *(plain(_shortened(source.name)) for source in location.sources)]
-    figure.update_yaxes(
-        tickvals=np.arange(lanes)[::-1] + LANE_FILL / 2, ticktext=names, range=[0, lanes], showgrid=False
-    )
-    figure.update_yaxes(fixedrange=True)
-    figure.update_xaxes(range=location.heat.times_s[[0, -1]].tolist())
+        _curve(figure, times_s, level / (level.max() or 1), len(lanes), "Sound", GREY, FAINT)
+    for floor, lane in enumerate(reversed(lanes)):
+        _bands(
+            figure, lane.spans_s, floor, floor + LANE_FILL, tint(lane.id, 0.16), f"{plain(lane.name)}: spans"
+        )
+        if source := sources.get(lane.id):
+            events = f"{plain(lane.name)}: events"
+            _bands(figure, source.events_s, floor - EVENT_HEIGHT, floor, source_colour(lane.id), events)
+            colours = source_colour(source.id), tint(source.id, 0.45)
+            _curve(figure, source.times_s, source.activity, floor, plain(source.name), *colours)
+    names = [*(plain(_shortened(lane.name)) for lane in reversed(lanes)), "Sound"]
+    figure.update_yaxes(tickvals=np.arange(len(names)) + LANE_FILL / 2, ticktext=names, showgrid=False)
+    figure.update_yaxes(range=[-EVENT_HEIGHT, len(names)], fixedrange=True)
+    figure.update_xaxes(range=location.range_s)
     return figure.update_layout(showlegend=False, margin_t=12)
 
 
@@ -72,23 +77,27 @@ def offset_curve(offset: Offset) -> go.Figure:
 
 
 def offset_over_time(offset: Offset) -> go.Figure:
-    """Each short window's offset and the line fitted to them, over the band that viewers do not notice."""
+    """Each short window's offset and the line fitted to them, over the band that viewers do not notice.
+
+    A strip along the bottom shows which stretches gave evidence.
+    """
     figure = blank_chart("Time (s)", "Sound late by (ms)")
     times_s = [time_s for piece in offset.pieces for time_s in (piece.start_s, piece.end_s, None)]
     offsets_ms = [ms for piece in offset.pieces for ms in (piece.start_offset_ms, piece.end_offset_ms, None)]
     known_s = [*offset.window_times_s, *(time_s for time_s in times_s if time_s is not None)]
     if known_s:
-        early_ms, late_ms = -DETECTABLE.early_ms, DETECTABLE.late_ms
-        first_s, last_s = min(known_s), max(known_s)
-        figure.add_scatter(
-            x=[first_s, last_s, last_s, first_s],
-            y=[early_ms, early_ms, late_ms, late_ms],
-            mode="none",
-            fill="toself",
-            fillcolor=FAINT,
-            hoverinfo="skip",
-            name="Not noticed",
+        _bands(
+            figure,
+            ((min(known_s), max(known_s)),),
+            -DETECTABLE.early_ms,
+            DETECTABLE.late_ms,
+            FAINT,
+            "Not noticed",
         )
+    if offset.evidence_s:
+        _bands(figure, offset.evidence_s, 0, 0.04, source_colour(3), "Evidence")
+        strip = {"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True}
+        figure.update_traces(yaxis="y2", selector={"name": "Evidence"}).update_layout(yaxis2=strip)
     hover = "%{x:.1f} s: %{y:+.0f} ms<extra></extra>"
     if len(offset.window_times_s):
         marker = {"color": source_colour(2), "size": 7}
@@ -133,7 +142,7 @@ def _unit_chart(x_title: str, y_title: str) -> go.Figure:
     return figure.update_xaxes(range=[0, 1.01]).update_yaxes(range=[-0.01, 1.02])
 
 
-def _lane(
+def _curve(
     figure: go.Figure, times_s: np.ndarray, levels: np.ndarray, floor: int, name: str, colour: str, fill: str
 ) -> None:
     times_s, levels = thinned(times_s, levels)
@@ -152,17 +161,17 @@ def _lane(
     )
 
 
-def _spans(figure: go.Figure, source: Source, floor: int) -> None:
-    top = floor + LANE_FILL
+def _bands(figure: go.Figure, spans_s: Spans, bottom: float, top: float, colour: str, name: str) -> None:
     figure.add_scatter(
-        x=[time_s for start_s, end_s in source.spans_s for time_s in (start_s, end_s, end_s, start_s, None)],
-        y=[floor, floor, top, top, None] * len(source.spans_s),
+        x=[time_s for start_s, end_s in spans_s for time_s in (start_s, end_s, end_s, start_s, None)],
+        y=[bottom, bottom, top, top, None] * len(spans_s),
         mode="none",
         fill="toself",
-        fillcolor=tint(source.id, 0.16),
+        fillcolor=colour,
         hoverinfo="skip",
+        name=name,
     )
 
 
-def _shortened(name: str, longest: int = 18) -> str:
+def _shortened(name: str, longest: int = 21) -> str:
     return name if len(name) <= longest else f"{name[: longest - 1]}…"

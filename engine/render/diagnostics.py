@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 import plotly.graph_objects as go
 
-from engine.render.chart_style import GREY, blank_chart, series_line, thinned
+from engine.render.chart_style import blank_chart, series_line, thinned
 from engine.render.charts import offset_curve
-from engine.render.palette import source_colour
+from engine.render.palette import GREY, source_colour
 from engine.results import Location, Offset
 from engine.results.diagnostics import (
     AppearanceDiagnostics,

@@ -9,8 +9,8 @@ import cv2
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from engine.render.chart_style import GREY
 from engine.render.diagnostics import Panel
+from engine.render.palette import GREY
 
 _STYLE = """
 :root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif; }

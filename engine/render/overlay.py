@@ -43,6 +43,11 @@ class OverlayStyle:
         if not (0 <= self.threshold <= 1 and 0 <= self.opacity <= 1):
             raise InputError("The threshold and the opacity must lie between 0 and 1.")
 
+    @property
+    def level(self) -> float:
+        """A soft mask's pixels above this level are inside."""
+        return min(255 * self.threshold, 254)
+
 
 DEFAULT_STYLE = OverlayStyle()
 
@@ -139,5 +144,5 @@ def _blend(canvas: np.ndarray, paint: np.ndarray, alpha: np.ndarray) -> None:
 
 
 def _edges(soft: np.ndarray, style: OverlayStyle) -> list[np.ndarray]:
-    inside = (soft > min(255 * style.threshold, 254)).view(np.uint8)
+    inside = (soft > style.level).view(np.uint8)
     return cv2.findContours(inside, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]

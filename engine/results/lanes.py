@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.results.location import Location
+from engine.results.location import Location, Source
 from engine.results.spans import Spans, intersection
 
 OFF_SCREEN = 0
@@ -14,7 +15,7 @@ OFF_SCREEN = 0
 OFF_SCREEN_NAME = "Off screen or unknown"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lane:
     """When one source sounds. Every span has events: one that was not divided further is its own."""
 
@@ -25,9 +26,16 @@ class Lane:
 
     @property
     def label(self) -> str:
-        """The name as one line of printable text, never empty."""
-        words = "".join(letter if letter.isprintable() else " " for letter in self.name).split()
-        return " ".join(words) or f"Source {self.id}"
+        return label_of(self)
+
+
+def label_of(named: Lane | Source) -> str:
+    """The name as one line of printable text, never empty."""
+    return one_line(named.name) or f"Source {named.id}"
+
+
+def one_line(text: str) -> str:
+    return " ".join(re.sub(r"[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]", " ", text).split())
 
 
 def lanes_of(location: Location) -> list[Lane]:

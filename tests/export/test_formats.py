@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 import pandas as pd
 import pytest
@@ -21,6 +22,8 @@ from engine.errors import AnalysisError, Cancelled, InputError, OutputError
 from engine.export.coco import run_length_text
 from engine.export.formats import FORMATS
 from engine.media import open_clip
+from engine.render.overlay import OverlayStyle
+from engine.results import MapSequence
 from tests.media.slate import RED, lateness_ms, number_on
 
 NUMBERS = [k for k in range(50) if k % 4 != 2]
@@ -54,10 +57,22 @@ def test_overlay(exported):
     assert lateness_ms(open_clip(path).sound(), 0, 1) == pytest.approx(0, abs=1)
 
 
-def test_matte(exported, location):
-    for time_s, matte in zip(TIMES_S, decoded(exported("matte"), "gray"), strict=True):
-        assert np.array_equal(matte >= 128, union(location, time_s))
-        assert (matte.min(), matte.max()) == (0, 255)
+def assert_cut_like_the_masks(alphas, location):
+    for time_s, alpha in zip(TIMES_S, alphas, strict=True):
+        mask = union(location, time_s).view(np.uint8)
+        assert alpha[cv2.erode(mask, np.ones((5, 5))) > 0].min() >= 251  # ProRes is lossy
+        assert alpha[cv2.dilate(mask, np.ones((5, 5))) == 0].max() <= 4
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "codec"),
+    [("matte", "a.mov", "prores"), ("matte", "a.mkv", "ffv1"), ("ffv1", "a.mkv", "ffv1")],
+)
+def test_matte(clip, location, tmp_path, name, file, codec):
+    path = engine.export_result(clip, location, name, tmp_path / file)
+    with av.open(path) as opened:
+        assert opened.streams.video[0].codec_context.name == codec
+    assert_cut_like_the_masks(decoded(path, "gray"), location)
 
 
 def test_cutout(exported, location):
@@ -65,10 +80,37 @@ def test_cutout(exported, location):
     with av.open(path) as file:
         assert [stream.codec_tag for stream in file.streams] == ["ap4h", "sowt"]
     frames = decoded(path, "rgba")
-    assert all(
-        np.array_equal(f[..., 3] >= 128, union(location, t)) for t, f in zip(TIMES_S, frames, strict=True)
-    )
+    assert_cut_like_the_masks([frame[..., 3] for frame in frames], location)
     assert frames[10][54, 40].tolist() == pytest.approx([*RED, 255], abs=6)
+    assert max(frame[frame[..., 3] == 0].max() for frame in frames) < 16  # nothing lies under the alpha
+
+
+def test_one_source_can_be_chosen(clip, location, tmp_path):
+    path = engine.export_result(clip, location, "ffv1", tmp_path / "a.mkv", sources=[1])
+    assert_cut_like_the_masks(decoded(path, "gray"), replace(location, sources=location.sources[:1]))
+    with pytest.raises(InputError, match="no source 3: the sources are 1, 2"):
+        engine.export_result(clip, location, "ffv1", path, sources=[3])
+
+
+@pytest.mark.parametrize(("threshold", "shown"), [(0.5, False), (0.3, True)])
+def test_masks_are_cut_at_the_threshold(clip, location, tmp_path, threshold, shown):
+    source = location.sources[0]
+    faint = replace(
+        source, masks=MapSequence.of(source.times_s, (mask // 255 * 100 for mask in source.masks))
+    )
+    paths = {
+        name: engine.export_result(
+            clip,
+            replace(location, sources=(faint,)),
+            name,
+            tmp_path / name,
+            style=OverlayStyle(threshold=threshold),
+        )
+        for name in ("ffv1", "davis", "coco")
+    }
+    assert decoded(paths["ffv1"], "gray")[0].any() == shown
+    assert np.array(Image.open(next(paths["davis"].rglob("*.png")))).any() == shown
+    assert ("counts" in paths["coco"].read_text()) == shown
 
 
 def test_davis(exported, location):

@@ -77,3 +77,16 @@ def test_synchronys_diagnostics_glow_where_the_evidence_is():
     assert "data:image/png" in panel_html(glow)
     assert "Plotly.newPlot" in panel_html(curve)
     assert how_it_works(Location("synchrony", HEAT)) == []
+
+
+def test_the_timeline_shows_events_and_the_off_screen_lane():
+    source = replace(LOCATION.sources[0], name="Dog", events_s=((4.0, 4.2), (4.5, 4.7)))
+    figure = charts.timeline(replace(LOCATION, sources=(source,), off_screen_s=((3.0, 3.5),)))
+    assert figure.layout.yaxis.ticktext == ("Off screen or unknown", "Dog", "Sound")
+    assert set(traces(figure)["Dog: events"][0]) == {4.0, 4.2, 4.5, 4.7, None}
+    assert set(traces(figure)["Off screen or unknown: spans"][0]) == {3.0, 3.5, None}
+
+
+def test_the_offset_over_time_shows_where_the_evidence_is():
+    shown = traces(charts.offset_over_time(replace(OFFSET, evidence_s=((1, 2), (6, 8)))))
+    assert set(shown["Evidence"][0]) == {1, 2, 6, 8, None}

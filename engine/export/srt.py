@@ -1,0 +1,7 @@
+"""SubRip cues that say who sounds."""
+
+from functools import partial
+
+from engine.export.cues import write_cues
+
+write = partial(write_cues, kind="srt")
