@@ -51,8 +51,8 @@ def _labelled(export: Export, subtitles: Path, kind: Kind) -> Iterator[str]:
     if re.search(r"[\udc80-\udcff]", text) and not keeps_code_page:
         raise InputError(f"{subtitles.name} is in an older encoding: save it as UTF-8.")
     if given != kind:
-        for timing in _TIMING.finditer(text):  # the library would pass over a cue that it cannot read
-            _cue_s(timing, given, subtitles.name)
+        for each in _TIMING.finditer(text):  # the library would pass over a cue that it cannot read
+            _cue_s(each, given, subtitles.name)
         text = _converted(text, given, kind)
     first_s = exported_zero_s(clip)
     last_s = clip.end_s if clip.end_s < clip.length_s else float("inf")
