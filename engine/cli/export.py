@@ -10,6 +10,7 @@ import typer
 import engine
 from engine.cli.batch import Answer, run_batch
 from engine.cli.dataset import check_dataset, finish_dataset
+from engine.cli.editing import EditFiles, FramingOptions
 from engine.cli.folders import OutputFolder
 from engine.cli.items import Item
 from engine.cli.options import Batch, Choice, Names, names_from, one_of
@@ -29,6 +30,15 @@ View = Annotated[
 Category = Annotated[
     str, typer.Option(metavar="NAME", help="For avsbench: the category, as S4 has one.", show_default=False)
 ]
+Sources = Annotated[
+    list[int] | None, typer.Option("--source", metavar="ID", help="Export only this source; may be repeated.")
+]
+Subtitles = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="For srt and webvtt: your own cues, to label with their speakers.", exists=True
+    ),
+]
 Dataset = Annotated[
     bool | None,
     typer.Option(
@@ -44,18 +54,26 @@ class _Request:
     names: dict[int, str]
     category: str
     dataset: bool
+    sources: list[int] | None
+    subtitles: Path | None
+    framing: FramingOptions
+    edit_files: EditFiles
 
 
 def export(
     batch: Batch,
     formats: Formats,
     choice: Choice,
+    edit_files: EditFiles,
+    framing: FramingOptions,
     view: View = "mask",
+    sources: Sources = None,
+    subtitles: Subtitles = None,
     names: Names = None,
     category: Category = "",
     dataset: Dataset = None,
 ) -> None:
-    """Write masks, boxes and spans for other tools.
+    """Write masks, timelines, cues and tables for other tools.
 
     Writes into DIR/<video's stem>/, at the video's own size and frame times.
     A data set has all clips' masks in DIR/davis and DIR/avsbench, and their tables joined in DIR.
@@ -66,11 +84,23 @@ def export(
         if (written := finish_dataset(batch.out, formats)) and not (batch.quiet or batch.as_json):
             say(f"The data set is in {', '.join(map(str, written))}")
 
-    if dataset is None:
-        dataset = len(batch.videos) > 1 or batch.videos[0].is_dir()
+    several = len(batch.videos) > 1 or batch.videos[0].is_dir()
+    if subtitles and (several or not {"srt", "webvtt"} & set(formats)):
+        raise typer.BadParameter("give one video, and --format srt or webvtt.", param_hint="--subtitles")
+    dataset = several if dataset is None else dataset
     if dataset:
         check_dataset(batch.out, formats)
-    request = _Request(formats, one_of(VIEWS)(view), names_from(names), category, dataset)
+    request = _Request(
+        formats,
+        one_of(VIEWS)(view),
+        names_from(names),
+        category,
+        dataset,
+        sources,
+        subtitles,
+        framing,
+        edit_files,
+    )
     run_batch(batch, partial(_answer, request, choice), finish if dataset else None)
 
 
@@ -78,7 +108,8 @@ def _answer(request: _Request, choice: Choice, item: Item) -> Answer:
     from engine.render.overlay import OverlayStyle
     from engine.storage.work import renamed
 
-    location = renamed(item.location(choice, until=0.3), request.names)
+    edits = request.edit_files.read(item.clip)
+    location = renamed(engine.apply_edits(item.location(choice, until=0.3), edits), request.names)
     formats, notes = request.formats, list(location.notes)
     if "avsbench" in formats and not location.found:
         formats = [name for name in formats if name != "avsbench"]
@@ -95,6 +126,10 @@ def _answer(request: _Request, choice: Choice, item: Item) -> Answer:
             _target(FORMATS[name], item.folder, request.dataset),
             style=OverlayStyle(request.view),
             category=request.category,
+            sources=request.sources,
+            subtitles=request.subtitles,
+            framing=request.framing,
+            media_path=item.clip.name if item.came_inside else None,
             progress=between(item.progress_from(0.3), index / len(formats), (index + 1) / len(formats)),
         )
     lines = [", ".join(path.name for path in written.values())] if written else []
