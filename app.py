@@ -1,12 +1,14 @@
 """The web app's navigation. Start it with `soundsight app` or `streamlit run app.py`."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
-from pages.parts import server, shell
+from engine.server.cookie import VisitorCookie
+from engine.server.routes import routes
+from pages.parts import shell
 
 
 def main() -> None:
-    shell.dress()
     pages = [
         st.Page("pages/locate.py", title="Locate", icon=":material/my_location:", default=True),
         st.Page("pages/compare.py", title="Compare", icon=":material/compare:"),
@@ -21,8 +23,8 @@ def main() -> None:
 
 app = st.App(
     main,
-    lifespan=server.lifespan,
-    routes=server.routes(),
-    middleware=server.MIDDLEWARE,
+    lifespan=shell.lifespan,
+    routes=routes(st.get_option("server.baseUrlPath")),
+    middleware=[Middleware(VisitorCookie)],
     on_script_error=shell.apologise,
 )

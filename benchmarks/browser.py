@@ -37,7 +37,7 @@ _NEW_RESULT_SHOWS = f"""(before) => {{
     if (!video || video.src === before) return false;
     const panels = [...player.querySelectorAll(".screen canvas")];
     const drawn = panels.every((panel) => panel.dataset.view) || player.querySelector(".typed");
-    return drawn && (video.played.length > 0 || player.matches(".easel"));
+    return drawn && (video.played.length > 0 || player.matches(".drawable"));
 }}"""
 
 
@@ -169,10 +169,10 @@ class Visitor:
 
     def draw(self, *points: tuple[float, float]) -> None:
         """Drag the real mouse through points given in shares of the picture."""
-        settled = "[data-test-script-state=notRunning] .st-key-easel[data-ready]"
+        settled = "[data-test-script-state=notRunning] .st-key-canvas[data-ready]"
         brush = self.page.locator(f"{settled} canvas.upper-canvas").first
         brush.hover()
-        picture = self.page.locator(".st-key-easel .screen canvas").bounding_box()
+        picture = self.page.locator(".st-key-canvas .screen canvas").bounding_box()
         first, *rest = [
             (picture["x"] + x * picture["width"], picture["y"] + y * picture["height"]) for x, y in points
         ]

@@ -105,7 +105,7 @@ FEATURES = {
         lambda video, folder: engine.reframe(video, engine.track(video), folder / "out" / "reframed.mp4"),
         "reframe",
         "track",
-        _download("Follow the sound"),
+        _download("Auto-reframe"),
         follows=True,
     ),
     **{f"export:{name}": _export(name) for name in FORMATS},

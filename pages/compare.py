@@ -3,17 +3,16 @@
 import streamlit as st
 
 from engine.evaluation import Scores
-from engine.methods.registry import methods_for
 from engine.results import Location
-from pages.parts import choices, jobs, layout, takeaway
-from pages.parts.clip_bar import open_desk
+from engine.server.presentation import Panel, Presentation
+from engine.server.sentences import counted
+from engine.storage.work import PANELS
+from pages.parts import downloads, layout
+from pages.parts.clip_bar import open_session
 from pages.parts.method_form import method_form
-from pages.parts.player import kept_look, play, reel_of
-from pages.parts.presentation import Panel, Presentation
+from pages.parts.player import play, player_for
 from pages.parts.reference import reference_menu, score_charts, score_table, scores_of
-from pages.parts.sentences import counted
-
-LETTERS = "abcd"
+from pages.parts.tab import bound
 
 
 def words(count: int, locations: dict[str, Location], scores: dict[str, Scores]) -> tuple[str, str]:
@@ -30,62 +29,68 @@ def words(count: int, locations: dict[str, Location], scores: dict[str, Scores])
     return headline, f"Average precision: {figures}."
 
 
-desk = open_desk()
-areas = layout.areas()
+session, areas = open_session(), layout.areas()
 stage, forms = areas.above.container(), areas.above.container()
 
 with areas.side:
-    count = int(choices.select("Panels", "panels", ("2", "3", "4"), "2"))
+    count = bound(
+        st.selectbox, "Panels", session.work.panels, lambda new: session.change(panels=new), options=(2, 3, 4)
+    )
 
 panels: list[Panel] = []
 locations: dict[str, Location] = {}
 settings: dict[str, str] = {}
-for letter in LETTERS[count:]:
-    jobs.drop(f"compare-{letter}")
-for letter, default, column in zip(LETTERS, methods_for("locate"), forms.columns(count), strict=False):
+for letter in list(PANELS)[count:]:
+    session.jobs.drop(letter)
+for letter, column in zip(PANELS, forms.columns(count), strict=False):
     with column:
-        question = method_form(desk, "locate", letter, default)
-        title = question.label if question else "Too long for this method"
+        request = method_form(session, "locate", letter)
+        title = request.label if request else "Too long for this method"
         title += f" ({letter.upper()})" * any(panel.title == title for panel in panels)
-        job, location = layout.answer(desk, question, f"Running {letter.upper()}", f"compare-{letter}")
-    panels.append(layout.result_panel(desk, job, title))
-    if question and location:
+        job, location = layout.answer(session, request, f"Running {letter.upper()}", letter)
+    panels.append(layout.result_panel(session, job, title))
+    if request and location:
         locations[title] = location
-        settings |= {f"{letter.upper()}: {name}": value for name, value in question.described().items()}
+        settings |= {f"{letter.upper()}: {name}": value for name, value in request.described().items()}
 
 with stage:
-    if reel := reel_of(desk, panels, look=kept_look("heat")):
-        play(reel, desk.project.outputs)
+    if player := player_for(session, panels):
+        play(player, session.project)
 
 with areas.main:
-    with st.container():
-        scores = scores_of(desk, locations, "compare")
-    rows = score_table(scores) or [{"Result": title} for title in locations]
-    table = [row | {"run time (s)": each.seconds} for row, each in zip(rows, locations.values(), strict=True)]
-    charts = score_charts(scores)
-    layout.show_table(table)
-    layout.show_charts(charts)
-    if reel:
-        reference_menu(desk, reel)
-    if (insides := st.expander("How it works", key="compare-insides", on_change="rerun")).open and locations:
-        chosen = insides.selectbox("Method", list(locations), label_visibility="collapsed", filter_mode=None)
-        with insides:
-            layout.show_insides(locations[chosen], "compare")
+    with st.container():  # above the scores, which would otherwise move the picture that is drawn on
+        if player:
+            reference_menu(session, player)
+    with st.container(key="scores"):
+        scores = scores_of(session, locations, "compare")
+        rows = score_table(scores) or [{"Result": title} for title in locations]
+        table = [
+            row | {"run time (s)": each.seconds} for row, each in zip(rows, locations.values(), strict=True)
+        ]
+        layout.show_table(table)
+        layout.reveal_if_edited(session, "outlines", "reference", ready=bool(scores))
+    layout.show_charts(charts := score_charts(scores))
+    if (
+        steps := st.expander("How it works", key="compare-diagnostics", on_change="rerun")
+    ).open and locations:
+        chosen = steps.selectbox("Method", list(locations), label_visibility="collapsed", filter_mode=None)
+        with steps:
+            layout.show_diagnostics(locations[chosen], "compare")
 
 headline, detail = words(count, locations, scores)
 notes = tuple(dict.fromkeys(note for location in locations.values() for note in location.notes))
 with areas.head:
     layout.show_answer(headline, detail, notes)
 
-if reel and locations:
+if player and locations:
     with areas.side:
         shown = Presentation(
             headline=headline,
             detail=detail,
             notes=notes,
-            reel=reel,
+            player=player,
             charts=charts,
             table=table,
             settings=settings,
         )
-        takeaway.offer(desk, shown, {})
+        downloads.offer(session, shown, {})

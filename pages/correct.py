@@ -7,17 +7,19 @@ import streamlit as st
 from engine.calls.correct import suggest_time
 from engine.export.strokes import write_strokes
 from engine.results import Location
-from pages.parts import choices, jobs, layout, takeaway, tasks
-from pages.parts.clip_bar import open_desk
-from pages.parts.desk import Desk
-from pages.parts.easel import EASEL, easel
+from engine.server import tasks
+from engine.server.presentation import Panel, Presentation
+from engine.server.sentences import counted
+from engine.server.session import ClipSession
+from pages.parts import downloads, layout
+from pages.parts.canvas import canvas
+from pages.parts.clip_bar import open_session
 from pages.parts.method_form import method_form
-from pages.parts.player import kept_look, play, reel_of
-from pages.parts.presentation import Panel, Presentation
-from pages.parts.question import Question
+from pages.parts.player import play, player_for
+from pages.parts.progress import outcome
 from pages.parts.reference import score_charts, score_table, scores_of
-from pages.parts.sentences import counted
-from pages.parts.stroking import Sketch, shapes_of, stroke_tools
+from pages.parts.stroke_tools import annotations_of, stroke_tools
+from pages.parts.tab import bound
 
 WAYS = {"seeds": "Follow the object", "paper": "As in the paper"}
 WAYS_HELP = (
@@ -27,84 +29,71 @@ WAYS_HELP = (
 HINT = "Pause on a frame and draw on it. The diamond on the timeline marks where a stroke would help most."
 
 
-def way_form(desk: Desk) -> None:
-    if "way" not in choices.current():
-        choices.keep("way", desk.notes.way, "seeds")
-    way = choices.select("Apply strokes", "way", WAYS, "seeds", WAYS.__getitem__, help=WAYS_HELP)
-    if way != desk.notes.way:
-        desk.note(way=way)
-
-
-def correction(
-    desk: Desk, plain: Question, automatic: Location, before: Panel
-) -> tuple[Location | None, Panel]:
+def correction(session: ClipSession, automatic: Location, before: Panel) -> tuple[Location | None, Panel]:
     """Until the whole clip is solved, the last correction stays in view, but for the stroked frame."""
-    question, earlier = desk.corrected(plain), st.session_state.setdefault("corrections", {})
-    after, key = earlier.get(desk.key(plain), before), desk.key("frame", question)
-    if desk.notes.way == "seeds" and not desk.saved_answer(question):
-        frame = jobs.ask("frame", key, partial(tasks.stroked_frame, desk.clip, desk.strokes, automatic))
-        if patch := jobs.outcome(frame, "Updating this frame", patience_s=0.3, cancellable=False):
-            after = after.but(patch=desk.layer(patch))
+    request, last, after = session.work.request("correct"), session.work.latest("correct"), before
+    if last and last.request.choice == request.choice and isinstance(last.result, Location):
+        after = Panel(layer=session.layer(last.result))
+    if session.work.way == "seeds" and not session.work.result(request):
+        call = partial(tasks.stroked_frame, session.clip, request.strokes, automatic)
+        frame = session.jobs.ask("frame", session.key("frame", request), call)
+        if patch := outcome(frame, "Updating this frame", patience_s=0.3, cancellable=False):
+            after = after.but(patch=session.layer(patch))
         if not frame.finished:  # one after the other, both get the worker that has the clip decoded
-            jobs.drop("correct")
+            session.jobs.drop("correct")
             return None, after
-    job, corrected = layout.answer(desk, question, "Correcting the whole clip")
-    if corrected:
-        after = earlier[desk.key(plain)] = layout.result_panel(desk, job)
-    return corrected, after
+    job, corrected = layout.answer(session, request, "Correcting the whole clip")
+    return corrected, layout.result_panel(session, job) if corrected else after
 
 
-def headline_for(desk: Desk, corrected: Location | None) -> str:
-    if not desk.strokes:
-        return "Draw on what makes the sound."
-    return f"{counted(len(desk.strokes), 'stroke')} {'applied' if corrected else 'drawn'}."
-
-
-desk, areas = open_desk(), layout.areas()
+session, areas = open_session(), layout.areas()
 # Progress goes under the picture, which must not move while a stroke is being drawn.
+bar = areas.main.container(horizontal=True, key="tools", gap="small")
 stage, status, tools = areas.main.container(), areas.main.container(), areas.side.container()
 
 method_column, way_column = areas.below.columns(2, gap="medium")
 with method_column:
-    question = method_form(desk, "locate")
+    request = method_form(session, "locate")
 with way_column:
-    way_form(desk)
+    options = {"options": WAYS, "format_func": WAYS.__getitem__, "help": WAYS_HELP}
+    bound(st.selectbox, "Apply strokes", session.work.way, lambda way: session.change(way=way), **options)
 
+strokes = session.work.in_range("strokes")
 with status:
-    job, automatic = layout.answer(desk, question, "Locating the sound")
-    before = layout.result_panel(desk, job)
-    if question and automatic and desk.strokes:
-        corrected, after = correction(desk, question, automatic, before)
+    job, automatic = layout.answer(session, request and request.uncorrected, "Locating the sound")
+    before = layout.result_panel(session, job)
+    if automatic and strokes:
+        corrected, after = correction(session, automatic, before)
     else:
         corrected, after = None, before
-        jobs.drop("correct")
-        st.session_state.pop("corrections", None)
+        session.jobs.drop("correct")
 
-latest, sketch, headline = corrected or automatic, Sketch.of(desk), headline_for(desk, corrected)
+latest = corrected or automatic
+headline = f"{counted(len(strokes), 'stroke')} {'applied' if corrected else 'drawn'}."
+headline = headline if strokes else "Draw on what makes the sound."
 with areas.head:
     layout.show_answer(headline, HINT)
 with tools:
-    pen = stroke_tools(sketch, latest)
+    pen = stroke_tools(session, latest, bar)
 with stage:
-    suggested_s = latest and suggest_time(latest, desk.strokes, pen.source or 1)
-    if reel := reel_of(desk, [after], look=kept_look(player=EASEL), shapes=shapes_of(desk.strokes)):
-        take = partial(sketch.take, pen, latest)
-        easel(reel.but(suggested_s=suggested_s), desk.project.outputs, pen.brush, take)
+    suggested_s = latest and suggest_time(latest, strokes, pen.source or 1)
+    if player := player_for(session, [after], annotations=annotations_of(strokes)):
+        canvas(player.but(suggested_s=suggested_s), session, pen.brush, partial(pen.draw, session, latest))
 
-if question and latest and reel:
+if latest and player:
     results = {"Automatic": automatic, "Corrected": corrected} if corrected else {}
     with areas.below:
-        if desk.strokes:
-            reel = reel.but(panels=(before.but(title="Before"), after.but(title="After")), shapes=())
-            play(reel.but(adjustable=False), desk.project.outputs, "pair", autoplay=False, leads=False)
-        scores = scores_of(desk, results, "correct")
+        if strokes:
+            player = player.but(panels=(before.but(title="Before"), after.but(title="After")), annotations=())
+            play(player.but(adjustable=False), session.project, "pair", autoplay=False, leads=False)
+        scores = scores_of(session, results, "correct")
         table, charts = score_table(scores), score_charts(scores)
         layout.show_table(table)
         layout.show_charts(charts)
     with areas.side:
-        settings = (desk.corrected(question) if desk.strokes else question).described()
-        shown = Presentation(headline=headline, reel=reel, charts=charts, table=table, settings=settings)
-        write = partial(write_strokes, desk.strokes)
-        strokes = takeaway.Download("For `soundsight correct --strokes`.", "strokes.json", write)
-        downloads = takeaway.exports(desk, latest, reel.look) | {"Strokes": strokes}
-        takeaway.offer(desk, shown, downloads, ready=bool(corrected or not desk.strokes))
+        settings = session.work.request("correct").described()
+        shown = Presentation(headline=headline, player=player, charts=charts, table=table, settings=settings)
+        write = partial(write_strokes, strokes)
+        files = downloads.exports(session, latest)
+        files["Strokes"] = downloads.Download("For `soundsight correct --strokes`.", "strokes.json", write)
+        downloads.offer(session, shown, files, ready=bool(corrected or not strokes))

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from engine.server import GalleryEntry
-from pages.parts import jobs, layout
-from pages.parts.hosting import host
-from pages.parts.markup import card_html
+from engine.server.host import host
+from engine.server.markup import card_html
+from pages.parts import layout
+from pages.parts.progress import outcome
 
 PAGES = ("Locate", "Compare", "Correct", "Sync", "Track")
 COLUMNS = 3
@@ -18,7 +19,7 @@ def card(entry: GalleryEntry, is_next: bool) -> None:
     else:
         st.html('<div class="blank-picture"></div>')
     st.html(card_html(entry.title, entry.about))
-    if is_next and jobs.outcome(host().prepare(entry), "Preparing", cancellable=False):
+    if is_next and outcome(host().prepare(entry), "Preparing", cancellable=False):
         st.rerun()
     with st.container(horizontal=True, gap="xxsmall", vertical_alignment="bottom", height="stretch"):
         for page in PAGES:

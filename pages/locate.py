@@ -1,31 +1,29 @@
 """Locate: which object makes the sound, and when."""
 
 from engine.render.charts import timeline
-from pages.parts import layout, takeaway
-from pages.parts.clip_bar import open_desk
-from pages.parts.method_form import applied_strokes, method_form
-from pages.parts.player import kept_look, play, reel_of
-from pages.parts.presentation import Presentation
-from pages.parts.sentences import location_words
+from engine.server.presentation import Presentation
+from engine.server.sentences import location_words
+from pages.parts import downloads, layout
+from pages.parts.clip_bar import open_session
+from pages.parts.method_form import method_form
+from pages.parts.player import play, player_for
 
-desk, areas = open_desk(), layout.areas()
+session, areas = open_session(), layout.areas()
 
 with areas.side:
-    question = method_form(desk, "locate")
-    if question and applied_strokes(desk):
-        question = desk.corrected(question)
+    request = method_form(session, "locate")
 
 with areas.head:
-    job, location = layout.answer(desk, question, "Locating the sound")
+    job, location = layout.answer(session, request, "Locating the sound")
     if location:
         headline, detail = location_words(location)
         layout.show_answer(headline, detail, location.notes)
 
 with areas.main:
-    if reel := reel_of(desk, [layout.result_panel(desk, job)], look=kept_look()):
-        play(reel, desk.project.outputs)
+    if player := player_for(session, [layout.result_panel(session, job)]):
+        play(player, session.project)
 
-if question and location and reel:
+if request and location and player:
     charts = {"When each source sounds": timeline(location)}
     with areas.main:
         layout.show_charts(charts)
@@ -34,8 +32,8 @@ if question and location and reel:
             headline=headline,
             detail=detail,
             notes=location.notes,
-            reel=reel,
+            player=player,
             charts=charts,
-            settings=question.described(),
+            settings=request.described(),
         )
-        takeaway.offer(desk, shown, takeaway.exports(desk, location, reel.look))
+        downloads.offer(session, shown, downloads.exports(session, location))

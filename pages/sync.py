@@ -7,90 +7,107 @@ import streamlit as st
 import engine
 from engine.render.charts import offset_curve, offset_over_time
 from engine.results import Offset
+from engine.server.presentation import Nudge, Panel, Presentation
+from engine.server.session import ClipSession
+from engine.sync.nudge import nudged, shift_notes, trusted_pieces
 from engine.sync.players import player_options
 from engine.sync.verdict import describe, verdict
-from pages.parts import choices, layout, takeaway
-from pages.parts.clip_bar import open_desk
-from pages.parts.desk import Desk
+from pages.parts import downloads, layout
+from pages.parts.clip_bar import open_session
+from pages.parts.components import news
 from pages.parts.method_form import method_form
-from pages.parts.nudging import nudge_for, nudged, trusted_pieces
-from pages.parts.player import play, reel_of
-from pages.parts.presentation import Panel, Presentation
+from pages.parts.player import play, player_for, player_key
+from pages.parts.tab import bound
+
+FINE_REACH_MS = 500
 
 
-def shift_form(desk: Desk) -> None:
+def shift_form(session: ClipSession) -> None:
     """Puts a known offset into the clip, so that a visitor can check the answer on their own video."""
-
-    def shift() -> None:
-        desk.note(span=desk.notes.span.model_copy(update={"sound_delay_s": st.session_state[key] / 1000}))
-        choices.forget("nudge")
-
-    key, shift_ms = f"shift-{desk.key()}", round(1000 * desk.clip.sound_delay_s)
-    about = "Test the measurement: a positive number makes the sound late. Your file is not changed."
-    st.number_input(
-        "Shift this clip by (ms)", -60_000, 60_000, shift_ms, 100, key=key, help=about, on_change=shift
+    bound(
+        st.number_input,
+        "Shift this clip by (ms)",
+        round(1000 * session.work.clip.sound_delay_s),
+        lambda shift_ms: session.select(sound_delay_s=shift_ms / 1000),
+        min_value=-600_000,
+        max_value=600_000,
+        step=100,
+        help="Test the measurement: a positive number makes the sound late. Only this page hears it.",
     )
 
 
-def candidates(offset: Offset) -> None:
+def nudge_for(session: ClipSession, offset: Offset) -> Nudge:
+    """A confident measurement needs a fine control; a doubtful one needs all that was searched."""
+    searched_ms = 0 if offset.confident else round(abs(offset.lags_ms).max(initial=0))
+    return Nudge(
+        ms=session.work.nudge_ms, reach_ms=max(FINE_REACH_MS, searched_ms, abs(session.work.nudge_ms))
+    )
+
+
+def candidates(session: ClipSession, offset: Offset) -> None:
     """A doubtful measurement repairs nothing by itself, but each of its guesses can be heard."""
     if offset.confident or offset.offset_ms is None:
         return
     with st.container(horizontal=True):
         for guess_ms in sorted({round(ms) for ms in (offset.offset_ms, *offset.rivals_ms)}):
-            st.button(f"Try it as {describe(guess_ms)}", on_click=choices.keep, args=("nudge", -guess_ms, 0))
+            st.button(f"Try it as {describe(guess_ms)}", on_click=partial(session.change, nudge_ms=-guess_ms))
 
 
-def other_programs(desk: Desk, correction: Offset) -> None:
-    if commands := player_options(desk.clip, correction):
+def other_programs(session: ClipSession, correction: Offset) -> None:
+    if commands := player_options(session.shifted_clip, correction):
         with st.expander("The same correction in mpv, VLC, mkvmerge or ffmpeg"):
             for command in commands.values():
                 st.code(command, "bash", wrap_lines=True)
 
 
-desk, areas = open_desk(), layout.areas()
+session, areas = open_session(), layout.areas()
+
+if moved := news(player_key(session.project), "nudge"):
+    session.change(nudge_ms=float(moved["ms"]))
 
 with areas.side:
-    question = method_form(desk, "sync")
-    shift_form(desk)
+    request = method_form(session, "sync")
+    shift_form(session)
+    request = request and session.work.request("sync")
 
 with areas.head:
-    _, offset = layout.answer(desk, question, "Measuring the offset")
+    _, offset = layout.answer(session, request, "Measuring the offset")
     if offset:
         said = verdict(offset)
-        layout.show_answer(said.headline, said.detail, offset.notes)
+        notes = (*shift_notes(session.work.clip.sound_delay_s), *offset.notes)
+        layout.show_answer(said.headline, said.detail, notes)
 
 with areas.main:
     panels, repair = [Panel(title="Before")], {}
     if offset:
         panels.append(Panel(title="After" if offset.confident else "After your nudge", repaired=True))
-        repair = {"pieces": trusted_pieces(offset), "nudge": nudge_for(offset)}
-    if reel := reel_of(desk, panels, adjustable=False, **repair):
-        play(reel, desk.project.outputs)
+        repair = {"pieces": trusted_pieces(offset), "nudge": nudge_for(session, offset)}
+    if player := player_for(session, panels, session.shifted_clip, adjustable=False, **repair):
+        play(player, session.project)
 
-if question and offset and reel and reel.nudge:
+if request and offset and player and player.nudge:
     charts = {"Match at each offset": offset_curve(offset), "Offset over time": offset_over_time(offset)}
-    correction, downloads = nudged(offset, reel.nudge.ms), {}
+    correction, files = nudged(offset, player.nudge.ms), {}
     with areas.main:
-        candidates(offset)
+        candidates(session, offset)
         layout.show_charts(charts)
         if correction:
-            other_programs(desk, correction)
+            other_programs(session, correction)
     with areas.side:
         if correction:
-            write = partial(engine.repair, desk.clip, offset=correction)
+            write = partial(engine.repair, session.shifted_clip, offset=correction)
             summary = "The whole file as “After” plays it, with the picture untouched."
-            downloads["Repaired video"] = takeaway.Download(
-                summary, f"repaired{desk.clip.path.suffix}", write
+            files["Repaired video"] = downloads.Download(
+                summary, f"repaired{session.clip.path.suffix}", write
             )
         else:
             st.caption("A doubtful measurement is not repaired. Nudge the sound to give the offset yourself.")
         shown = Presentation(
             headline=said.headline,
             detail=said.detail,
-            notes=offset.notes,
-            reel=reel,
+            notes=notes,
+            player=player,
             charts=charts,
-            settings=question.described(),
+            settings=request.described(),
         )
-        takeaway.offer(desk, shown, downloads)
+        downloads.offer(session, shown, files)

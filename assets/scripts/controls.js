@@ -5,23 +5,23 @@ import { PAINTERS } from "./paint.js";
 const NUDGE_STEP_MS = 10;
 
 /** The view, threshold and opacity. */
-export function lookControls(look, oninput, onchange) {
+export function styleControls(style, oninput, onchange) {
   const choice = (view) => {
     const choose = () => {
-      look.view = view;
+      style.view = view;
       oninput();
       onchange();
     };
     const input = element("input", { type: "radio", name: "view", onchange: choose });
-    input.checked = view === look.view;
+    input.checked = view === style.view;
     return element("label", {}, input, element("span", {}, view[0].toUpperCase() + view.slice(1)));
   };
   const slider = (label, name) => {
     const slide = ({ target }) => {
-      look[name] = target.valueAsNumber;
+      style[name] = target.valueAsNumber;
       oninput();
     };
-    const range = { type: "range", min: 0, max: 1, step: 0.01, value: look[name] };
+    const range = { type: "range", min: 0, max: 1, step: 0.01, value: style[name] };
     return element("label", { class: "slider" }, label, element("input", { ...range, oninput: slide, onchange }));
   };
   const views = Object.keys(PAINTERS).map(choice);

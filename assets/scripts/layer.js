@@ -1,4 +1,4 @@
-// A result as pages/parts/layers.py writes it: a JSON index, and a file of deflated maps read by range.
+// A result as engine/server/layers.py writes it: a JSON index, and a file of deflated maps read by range.
 
 const MAPS_PER_CHUNK = 24;
 const CHUNKS_KEPT = 6;

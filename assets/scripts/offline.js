@@ -1,4 +1,4 @@
-// Starts the player in the file that pages/parts/offline.py writes.
+// Starts the player in the file that engine/server/offline.py writes.
 import { element } from "./dom.js";
 import { mountPlayer } from "./player.js";
 
@@ -9,8 +9,8 @@ function embeddedFileUrl(name) {
 }
 
 const holder = document.getElementById("player");
-const { reel, styles } = JSON.parse(holder.dataset.shown);
-const files = Object.fromEntries(Object.keys(reel.files).map((name) => [name, embeddedFileUrl(name)]));
+const { player, styles } = JSON.parse(holder.dataset.shown);
+const files = Object.fromEntries(Object.keys(player.files).map((name) => [name, embeddedFileUrl(name)]));
 const parentElement = holder.attachShadow({ mode: "open" });
 parentElement.append(element("style", {}, styles));
-mountPlayer({ parentElement, data: { ...reel, files }, setStateValue: () => {} });
+mountPlayer({ parentElement, data: { ...player, files }, setStateValue: () => {} });

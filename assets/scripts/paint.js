@@ -20,11 +20,11 @@ function strokePath(context, path, colour, width) {
 }
 
 /** Each source whose mask has arrived, with the path around it. */
-function outlined(context, layer, time, look) {
+function outlined(context, layer, time, style) {
   return layer.sources.flatMap((source) => {
     const mask = source.masks.at(time);
     if (!mask) return [];
-    const path = contour(mask, Math.min(255 * look.threshold, 254), context.canvas);
+    const path = contour(mask, Math.min(255 * style.threshold, 254), context.canvas);
     return [{ path, colour: source.colour, sounding: soundsAt(source, time) }];
   });
 }
@@ -38,13 +38,13 @@ function rampOf(colours) {
   return context.getImageData(0, 0, 256, 1).data;
 }
 
-function paintHeat(context, layer, time, look) {
+function paintHeat(context, layer, time, style) {
   const heat = layer.heat.at(time);
   if (!heat) return;
-  const lowest = Math.max(look.threshold - HEAT_FADE / 2, 0);
+  const lowest = Math.max(style.threshold - HEAT_FADE / 2, 0);
   const ramp = (layer.ramp ??= rampOf(layer.heat_colours));
   for (let level = 0; level < 256; level++) {
-    ramp[4 * level + 3] = 255 * look.opacity * clamp((level / 255 - lowest) / HEAT_FADE, 0, 1);
+    ramp[4 * level + 3] = 255 * style.opacity * clamp((level / 255 - lowest) / HEAT_FADE, 0, 1);
   }
   const colours = new Uint32Array(ramp.buffer);
   const pixels = new Uint32Array(heat.levels).map((level) => colours[level]);
@@ -53,9 +53,9 @@ function paintHeat(context, layer, time, look) {
   context.drawImage(scratch, 0, 0, context.canvas.width, context.canvas.height);
 }
 
-function paintMask(context, layer, time, look) {
-  for (const { path, colour, sounding } of outlined(context, layer, time, look)) {
-    context.globalAlpha = 0.75 * look.opacity * (sounding ? 1 : QUIET_STRENGTH);
+function paintMask(context, layer, time, style) {
+  for (const { path, colour, sounding } of outlined(context, layer, time, style)) {
+    context.globalAlpha = 0.75 * style.opacity * (sounding ? 1 : QUIET_STRENGTH);
     context.fillStyle = colour;
     context.fill(path);
     context.globalAlpha = 1;
@@ -63,16 +63,16 @@ function paintMask(context, layer, time, look) {
   }
 }
 
-function paintOutline(context, layer, time, look) {
-  for (const { path, colour, sounding } of outlined(context, layer, time, look)) {
+function paintOutline(context, layer, time, style) {
+  for (const { path, colour, sounding } of outlined(context, layer, time, style)) {
     const width = lineWidth(context) * (sounding ? 2 : 1);
     strokePath(context, path, INK, width + 2);
     strokePath(context, path, colour, width);
   }
 }
 
-function paintSpotlight(context, layer, time, look) {
-  const lit = outlined(context, layer, time, look);
+function paintSpotlight(context, layer, time, style) {
+  const lit = outlined(context, layer, time, style);
   if (!lit.length) return;
   const { width, height } = context.canvas;
   const shade = Object.assign(scratch, { width, height }).getContext("2d");
@@ -82,12 +82,12 @@ function paintSpotlight(context, layer, time, look) {
     shade.globalAlpha = sounding ? 1 : 0.6;
     shade.fill(path);
   }
-  context.globalAlpha = 1 - (1 - look.opacity) ** 1.5;
+  context.globalAlpha = 1 - (1 - style.opacity) ** 1.5;
   context.drawImage(scratch, 0, 0);
   context.globalAlpha = 1;
 }
 
-function paintBoxes(context, layer, time, look) {
+function paintBoxes(context, layer, time, style) {
   const { width, height } = context.canvas;
   for (const source of layer.sources) {
     const box = boxAt(source, time);
@@ -99,7 +99,7 @@ function paintBoxes(context, layer, time, look) {
     paintTrail(context, source, time);
     strokePath(context, path, source.colour, lineWidth(context) * (sounding ? 2 : 1));
     const [ink, ground] = sounding ? [INK, source.colour] : [source.colour, INK];
-    paintLabel(context, look.names[source.id] ?? source.name, x0, y0, ink, ground);
+    paintLabel(context, style.names[source.id] ?? source.name, x0, y0, ink, ground);
   }
 }
 
@@ -130,11 +130,12 @@ function paintLabel(context, text, x, y, ink, ground) {
 }
 
 /** Something the visitor drew: a stroke, a box or an outline. */
-export function paintShape(context, { points, closed, colour, width, label }) {
+export function paintAnnotation(context, { points, closed, colour, width, label }) {
   const { canvas } = context;
   const places = points.map(([x, y]) => [x * canvas.width, y * canvas.height]);
   const widthPx = width ? width * canvas.width : 1.5 * lineWidth(context);
-  strokePath(context, new Path2D(`M${places[0]}L${places.join("L")}${closed ? "Z" : ""}`), colour, widthPx);
+  // A canvas leaves out a line of no length, so a dot is a very short one.
+  strokePath(context, new Path2D(`M${places[0]}h0.01L${places.join("L")}${closed ? "Z" : ""}`), colour, widthPx);
   if (label) paintLabel(context, label, places[0][0], places[0][1] - widthPx / 2, "#fff", INK);
 }
 

@@ -1,6 +1,6 @@
 import { element, fitted } from "./dom.js";
 import { loadLayer } from "./layer.js";
-import { PAINTERS, paintShape } from "./paint.js";
+import { PAINTERS, paintAnnotation } from "./paint.js";
 
 const WIDEST_PX = 1400;
 const OUTLASTS_S = 0.5; // how far past its last map a layer is still drawn
@@ -25,6 +25,7 @@ export class Panel {
     this.note.textContent = spec.note;
     this.canvas.setAttribute("aria-label", spec.title || "The clip, with the result drawn on it");
     this.#load("result", spec.layer, files);
+    this.#load("waveform", spec.waveform, files);
     this.#load("patch", spec.patch, files);
   }
 
@@ -46,15 +47,15 @@ export class Panel {
     return { ...result, sources: [...kept, ...patch.sources] };
   }
 
-  draw(picture, start_s, look, shapes) {
+  draw(picture, start_s, style, annotations) {
     if (!picture.ready || !this.canvas.clientWidth) return;
     const time = start_s + picture.shown_s;
     const isNow = (other) => Math.abs(other - time) < 0.5 / picture.fps;
     const context = fitted(this.canvas, WIDEST_PX);
     context.drawImage(picture.video, 0, 0, this.canvas.width, this.canvas.height);
     const layer = this.#layerAt(time, isNow);
-    if (layer) PAINTERS[look.view](context, layer, time, look);
-    for (const shape of shapes) if (shape.time_s === null || isNow(shape.time_s)) paintShape(context, shape);
-    Object.assign(this.canvas.dataset, { time: time.toFixed(3), view: layer ? look.view : "" });
+    if (layer) PAINTERS[style.view](context, layer, time, style);
+    for (const each of annotations) if (each.time_s === null || isNow(each.time_s)) paintAnnotation(context, each);
+    Object.assign(this.canvas.dataset, { time: time.toFixed(3), view: layer ? style.view : "" });
   }
 }

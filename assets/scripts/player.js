@@ -1,7 +1,7 @@
 // Panels that all show one hidden video, so they share its clock and its sound is played once.
-// pages/parts/player.py describes the data. The app and the offline HTML file both run this script.
+// engine/server/presentation.py describes the data. The app and the offline HTML file both run this script.
 import { Brush } from "./brush.js";
-import { lookControls, nudgeControls, offsetMsAt } from "./controls.js";
+import { styleControls, nudgeControls, offsetMsAt } from "./controls.js";
 import { clamp, component, element, icon, iconButton } from "./dom.js";
 import { Panel } from "./panel.js";
 import { Picture } from "./picture.js";
@@ -26,7 +26,7 @@ function summary({ view, threshold, opacity }, nudge) {
 class Player {
   panels = [];
   lanes = [];
-  look = {};
+  style = {};
   nudge = {};
   #given = "";
   #reported = [];
@@ -69,7 +69,7 @@ class Player {
     this.root.style.setProperty("--aspect", data.aspect);
     this.root.dataset.panels = data.panels.length;
     this.root.classList.toggle("upright", data.aspect < 1);
-    this.root.classList.toggle("easel", Boolean(data.easel));
+    this.root.classList.toggle("drawable", Boolean(data.canvas));
     this.heard.open(data.files[data.video], data.fps, resumeTimes.get(data.clip) ?? 0);
     if (!sameClip) this.video.muted = !wantsSound;
     if (plays) this.heard.play();
@@ -108,35 +108,35 @@ class Player {
 
   /** Take the page's values only when they are new, so that a late echo never undoes a newer change. */
   #showSettings() {
-    const { look, nudge, names, adjustable } = this.data;
-    this.look.names = names;
-    const given = summary(look, nudge);
+    const { style, nudge, names, adjustable } = this.data;
+    this.style.names = names;
+    const given = summary(style, nudge);
     const echoes = this.#reported.splice(0, this.#reported.indexOf(given) + 1);
     const known = given === this.#given || echoes.length > 0;
     this.#given = given;
     if (known) return;
-    Object.assign(this.look, look);
+    Object.assign(this.style, style);
     Object.assign(this.nudge, { ms: 0 }, nudge);
     const redraw = () => this.#drawFrame();
     const report = (name) => () => {
-      this.#reported.push(summary(this.look, nudge && this.nudge));
+      this.#reported.push(summary(this.style, nudge && this.nudge));
       this.report(name, { ...this[name] });
     };
     this.settings.replaceChildren(
-      ...(adjustable ? lookControls(this.look, redraw, report("look")) : []),
+      ...(adjustable ? styleControls(this.style, redraw, report("style")) : []),
       ...(nudge ? nudgeControls(this.nudge, redraw, report("nudge")) : []),
     );
   }
 
   #showMarks() {
-    const { shapes, suggested_s, start_s, duration_s } = this.data;
+    const { annotations, suggested_s, start_s, duration_s } = this.data;
     const mark = (time_s, kind, label) => {
       const style = `left: ${(100 * (time_s - start_s)) / duration_s}%`;
       const onclick = () => this.#showFrameAt(time_s - start_s);
       const title = `${label} at ${clockText(time_s)}`;
       return element("button", { class: `mark ${kind}`, style, title, "aria-label": title, onclick });
     };
-    const drawnOn = [...new Set(shapes.map((shape) => shape.time_s))].filter((time_s) => time_s !== null);
+    const drawnOn = [...new Set(annotations.map((each) => each.time_s))].filter((time_s) => time_s !== null);
     this.scrubber.marks.replaceChildren(
       ...(suggested_s === null ? [] : [mark(suggested_s, "suggested", "Suggested frame")]),
       ...drawnOn.map((time_s) => mark(time_s, "drawn", "Drawn frame")),
@@ -156,27 +156,27 @@ class Player {
   #drawAll() {
     if (!this.data) return;
     const layers = this.panels.map((panel) => panel.layers.result);
-    const drawn = [...layers, this.scrubber.root.clientWidth, this.data];
+    const drawn = [...layers, this.panels[0].layers.waveform, this.scrubber.root.clientWidth, this.data];
     if (drawn.some((part, k) => part !== this.drawn?.[k])) this.#drawTimeline(layers);
     this.drawn = drawn;
     this.#drawFrame();
   }
 
   #drawTimeline(layers) {
-    const loudness = layers.find((layer) => layer?.loudness.length);
+    const loudness = layers.find((layer) => layer?.loudness.length) ?? this.panels[0].layers.waveform;
     this.scrubber.draw(this.data, null, (start, end) => [
       loudness ? peak(loudness.loudness_times_s, loudness.loudness, start, end) : 0,
       0.45,
     ]);
     const seek = (share) => this.#seekShare(share);
     const sources = (this.data.lanes && layers[0]?.sources) || [];
-    this.lanes = sources.map((source) => new Lane(source, this.look.names[source.id] ?? source.name, seek));
+    this.lanes = sources.map((source) => new Lane(source, this.style.names[source.id] ?? source.name, seek));
     this.laneRows.replaceChildren(...this.lanes.map((lane) => lane.root));
     for (const lane of this.lanes) lane.drawStrip(this.data);
   }
 
   #drawFrame() {
-    const { clip, start_s, duration_s, easel } = this.data;
+    const { clip, start_s, duration_s, canvas } = this.data;
     const { shown_s, ready } = this.heard;
     const time = start_s + shown_s;
     this.#drawPanels(this.heard);
@@ -184,7 +184,7 @@ class Player {
     this.time.textContent = this.scrubber.root.ariaValueText = clockText(time);
     this.scrubber.root.ariaValueNow = Math.round((100 * shown_s) / duration_s);
     this.root.style.setProperty("--played", shown_s / duration_s);
-    if (easel) this.brush.offer(this.panels[0].canvas, this.heard, start_s, easel);
+    if (canvas) this.brush.offer(this.panels[0].canvas, this.heard, start_s, canvas);
     if (!ready) return;
     for (const lane of this.lanes) lane.drawCloseUp(this.video, time);
     resumeTimes.set(clip, this.video.currentTime);
@@ -200,14 +200,16 @@ class Player {
   #drawPanels(picture) {
     for (const panel of this.panels) {
       const own = panel.spec.repaired ? this.shifted : this.heard;
-      if (own === picture) panel.draw(picture, this.data.start_s, this.look, this.data.shapes);
+      if (own === picture) panel.draw(picture, this.data.start_s, this.style, this.data.annotations);
     }
   }
 
   #press(event) {
     const [target] = event.composedPath();
     const inside = this.root.contains(target);
-    const elsewhere = target.closest?.("input, textarea, select, [role=dialog], [role=listbox]");
+    // A view's or a slider's input keeps the focus after a click. It needs only the arrow keys.
+    const passes = inside && target.matches("[type=radio], [type=range]") && !event.key.startsWith("Arrow");
+    const elsewhere = !passes && target.closest?.("input, textarea, select, [role=dialog], [role=listbox]");
     if (event.ctrlKey || event.metaKey || event.altKey || elsewhere) return;
     if (!inside && (!this.data.leads || event.key.startsWith("Arrow") || target.closest?.(".player"))) return;
     if (event.key in STEP_KEYS) this.#step(STEP_KEYS[event.key]);
@@ -224,7 +226,7 @@ class Player {
   #toggleSound() {
     wantsSound = this.video.muted;
     this.video.muted = !wantsSound;
-    if (wantsSound && !this.data.easel) this.heard.play();
+    if (wantsSound && !this.data.canvas) this.heard.play();
   }
 
   #toggleFullScreen() {

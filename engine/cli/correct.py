@@ -11,12 +11,12 @@ from engine.cli.options import Batch, Choice, Preview
 from engine.errors import InputError
 
 Way = Annotated[
-    Literal["seeds", "paper"],
-    typer.Option(help="seeds: strokes travel with the object through the shot. paper: they edit the heat."),
+    Literal["seeds", "paper"] | None,
+    typer.Option(help="seeds (the default): strokes travel with the object. paper: they edit the heat."),
 ]
 
 
-def correct(batch: Batch, choice: Choice, way: Way = "seeds", preview: Preview = False) -> None:
+def correct(batch: Batch, choice: Choice, way: Way = None, preview: Preview = False) -> None:
     """Correct a result with brush strokes.
 
     Takes --strokes FILE, or the strokes in saved work.
@@ -25,7 +25,7 @@ def correct(batch: Batch, choice: Choice, way: Way = "seeds", preview: Preview =
     run_batch(batch, partial(_answer, choice, way, preview))
 
 
-def _answer(choice: Choice, way: str, preview: bool, item: Item) -> Answer:
+def _answer(choice: Choice, way: str | None, preview: bool, item: Item) -> Answer:
     from engine.cli.outputs import write_location
 
     if not (choice.strokes_file or item.strokes(choice)):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from engine.media import Clip
     from engine.render.overlay import View
     from engine.results import Location, Offset
+    from engine.storage.request import MethodChoice
     from engine.storage.work import Work
     from engine.strokes import Stroke
 
@@ -38,27 +40,56 @@ class Item:
     work: Work | None = None
     came_inside: bool = False  # the clip was unpacked from the saved work
 
+    @property
+    def shifted_clip(self) -> Clip:
+        """The clip as `sync` and `repair` hear it: saved work may hold a test shift."""
+        return replace(self.clip, sound_delay_s=self.work.clip.sound_delay_s) if self.work else self.clip
+
     def location(self, choice: Choice, until: float = 1.0) -> Location:
         """The sources. The analysis takes the progress bar to the share `until`."""
-        if not choice.made and (saved := self._saved("locate", "track", "correct")):
-            return self._named(saved)
-        if choice.task == "track":
-            return self._named(
-                engine.track(self.clip, strokes=self.strokes(choice), **self._asked(choice, until))
-            )
-        if self.strokes(choice):
+        if self.work and not choice.made and (saved := self.work.location(choice.task)):
+            return self.work.named(saved)
+        strokes = self._applied_strokes(choice)
+        if strokes and choice.task == "locate":
             return self.corrected(choice, until)
-        return self._named(engine.locate(self.clip, **self._asked(choice, until)))
+        call = partial(engine.track, strokes=strokes) if choice.task == "track" else engine.locate
+        location = call(self.clip, **self._asked(choice, until))
+        return self.work.named(self.work.identified(location)) if self.work else location
 
-    def corrected(self, choice: Choice, until: float = 1.0, **options: Any) -> Location:
-        start = None if choice.method or choice.assignments else self._saved("locate")
-        asked = self._asked(choice, until) | options
-        return self._named(engine.correct(self.clip, self.strokes(choice), start=start, **asked))
+    def corrected(self, choice: Choice, until: float = 1.0, way: Any = None) -> Location:
+        from engine.storage.request import Request
+
+        work, strokes, asked = self.work, self.strokes(choice), self._asked(choice, until)
+        if work is None:
+            return engine.correct(self.clip, strokes, way=way or "seeds", **asked)
+        method = self.method(choice)
+        start: Any = work.result(Request("locate", method.name, method.settings))
+        start = start or work.identified(engine.locate(self.clip, **asked))
+        return work.named(engine.correct(self.clip, strokes, start=start, way=way or work.way, **asked))
 
     def offset(self, choice: Choice, until: float = 1.0) -> Offset:
-        if not choice.made and (saved := self._saved("sync")):
-            return saved
-        return engine.measure_offset(self.clip, strokes=self.strokes(choice), **self._asked(choice, until))
+        from engine.sync.nudge import shift_notes
+
+        offset: Any = self.work and not choice.made and self.work.result(self.work.request("sync"))
+        clip, strokes = self.shifted_clip, self._applied_strokes(choice)
+        offset = offset or engine.measure_offset(clip, strokes=strokes, **self._asked(choice, until))
+        return replace(offset, notes=(*shift_notes(clip.sound_delay_s), *offset.notes))
+
+    def correction(self, choice: Choice, until: float = 1.0) -> Offset:
+        """The offset to repair by: the measurement, with any nudge that was saved with it."""
+        from engine.sync.nudge import nudged
+
+        offset = self.offset(choice, until)
+        return (self.work and not choice.made and nudged(offset, self.work.nudge_ms)) or offset
+
+    def method(self, choice: Choice) -> MethodChoice:
+        """The saved method and settings, under those that the user gave."""
+        from engine.storage.request import MethodChoice
+
+        saved = self.work.method(choice.task) if self.work else MethodChoice()
+        if choice.name != saved.name and (choice.method or choice.assignments):
+            return MethodChoice(choice.name, choice.settings)
+        return MethodChoice(saved.name, saved.settings | choice.settings)
 
     def strokes(self, choice: Choice) -> tuple[Stroke, ...]:
         """The saved strokes, then those of `--strokes` that are new."""
@@ -75,15 +106,13 @@ class Item:
         target = self.folder.target("preview.mp4")
         write_preview(self.clip, target, location, OverlayStyle(view), progress=self.progress_from(0.5))
 
-    def _saved(self, *tasks: str) -> Any:
-        analysis = self.work and self.work.latest(*tasks)
-        return analysis.result if analysis else None
-
-    def _named(self, location: Location) -> Location:
-        return self.work.named(location) if self.work else location
+    def _applied_strokes(self, choice: Choice) -> tuple[Stroke, ...]:
+        left_out = self.work and not choice.strokes and not self.work.request(choice.task).strokes
+        return () if left_out else self.strokes(choice)
 
     def _asked(self, choice: Choice, until: float) -> dict[str, Any]:
-        return {"method": choice.name, "progress": between(self.progress, 0.0, until), **choice.settings}
+        method = self.method(choice)
+        return {"method": method.name, "progress": between(self.progress, 0.0, until), **method.settings}
 
 
 @contextmanager
@@ -114,4 +143,4 @@ def _read(path: Path, span: Span) -> Iterator[tuple[Clip, Work | None, bool]]:
         video = next((place for place in places if place.exists()), None)
         if video is None:
             raise InputError(f"{path.name} was saved without its clip: put {name} beside it.")
-        yield work.open_clip(video), work, inside
+        yield replace(work.open_clip(video), sound_delay_s=0.0), work, inside

@@ -36,9 +36,10 @@ def _answer(choice: SyncChoice, offset_ms: float | None, item: Item) -> Answer:
     from engine.cli.outputs import player_lines
     from engine.sync.verdict import describe, verdict
 
-    offset = item.offset(choice, until=0.7) if offset_ms is None else offset_ms
+    offset = item.correction(choice, until=0.7) if offset_ms is None else offset_ms
+    clip = item.shifted_clip if offset_ms is None else item.clip
     target = item.folder.target(f"repaired{item.clip.path.suffix}")
-    done = engine.repair(item.clip, target, offset=offset, progress=item.progress_from(0.7))
+    done = engine.repair(clip, target, offset=offset, progress=item.progress_from(0.7))
     fields = {
         "repaired": done.path,
         "pieces": [asdict(each) for each in done.pieces],
@@ -49,4 +50,4 @@ def _answer(choice: SyncChoice, offset_ms: float | None, item: Item) -> Answer:
         if isinstance(offset, float)
         else verdict(offset).headline
     )
-    return Answer([was, f"{done.path.name} has that taken out.", *player_lines(item.clip, offset)], fields)
+    return Answer([was, f"{done.path.name} has that taken out.", *player_lines(clip, offset)], fields)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, get_args
 from zipfile import ZipFile
 
 import typer
@@ -13,6 +13,7 @@ from engine.cli.folders import OutputFolder, folders_for, numbered, video_folder
 from engine.cli.items import Item
 from engine.cli.options import DEFAULT_OUT, AsJson, Batch, Choice, Names, Out, Quiet, names_from
 from engine.files import SAVED_WORK_SUFFIX, safe_name, whole_or_nothing
+from engine.methods.registry import Task, methods_for
 
 if TYPE_CHECKING:
     from engine.storage.work import Work
@@ -45,13 +46,15 @@ def _answer(
     from engine.storage.work import Analysis, Work
 
     work = item.work or Work.of(item.clip)
-    work = replace(work, strokes=item.strokes(choice), names=work.names | names)
-    if reference:
-        work = replace(work, reference=read_reference(reference, item.clip))
     if choice.made or not work.analyses:
-        task: Literal["correct", "locate"] = "correct" if work.strokes else "locate"
-        location = item.location(choice)
-        work = work.with_analysis(Analysis(task, location.method, choice.settings, location))
+        method, location = item.method(choice), item.location(choice)
+        methods = {task: method for task in get_args(Task) if method.name in methods_for(task)}
+        work = work.changed(strokes=item.strokes(choice), methods=work.methods | methods)
+        work = work.changed(strokes_off=()) if choice.strokes else work
+        work = work.with_analysis(Analysis(**vars(work.request("locate")), result=location))
+    work = replace(work, names=work.names | names)
+    if reference:
+        work = replace(work, reference=read_reference(reference, item.clip), outlines=())
     inside = with_clip or item.came_inside
     target = _save_in(item.folder, work, item.clip.path if inside else None)
     return Answer([f"Saved as {target.name}, {'with' if inside else 'without'} its clip."], {"saved": target})
@@ -97,16 +100,14 @@ def unpack(
 def _unpacked(file: Path, work: "Work", folder: OutputFolder) -> Answer:
     from engine.cli.outputs import write_location, write_offset, write_track
     from engine.export.strokes import write_strokes
-    from engine.results import Location
+    from engine.results import Offset
     from engine.storage.saved import unpack_video
 
     lines = [f"Work on {work.clip.name}, from {work.clip.start_s:.1f} to {work.clip.end_s:.1f} s."]
-    results = [analysis.result for analysis in work.analyses]
-    for location in [work.named(each) for each in results if isinstance(each, Location)][-1:]:
-        write_track(folder, work.clip, location)
-        lines += write_location(folder, work.clip, location).lines
-    offsets = [each.offset if isinstance(each, Location) else each for each in results]
-    for offset in [each for each in offsets if each][-1:]:
+    if location := work.location("locate"):
+        write_track(folder, work.clip, work.named(location))
+        lines += write_location(folder, work.clip, work.named(location)).lines
+    if isinstance(offset := work.result(work.request("sync")) or (location and location.offset), Offset):
         lines += write_offset(folder, work.clip, offset).lines[:1]
     if work.strokes:
         write_strokes(work.strokes, folder.target("strokes.json"))

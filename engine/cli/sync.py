@@ -21,7 +21,7 @@ def _answer(choice: SyncChoice, item: Item) -> Answer:
     from engine.cli.outputs import player_lines, write_offset
 
     offset = item.offset(choice)
-    answer = write_offset(item.folder, item.clip, offset)
+    answer = write_offset(item.folder, item.shifted_clip, offset)
     if answer.fields["verdict"] in ("in sync", "cannot tell"):
         return answer
-    return replace(answer, lines=[*answer.lines, *player_lines(item.clip, offset)])
+    return replace(answer, lines=[*answer.lines, *player_lines(item.shifted_clip, offset)])

@@ -1,4 +1,4 @@
-"""What a server needs around the engine: settings, jobs, visitors' files, shares and a gallery."""
+"""What a server needs around the engine: settings, sessions, jobs, visitors' files, shares and a gallery."""
 
 from engine.server.gallery import GalleryEntry
 from engine.server.host import Host

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import hashlib
+import json
+import math
 import os
 import shutil
 import time
@@ -13,6 +15,7 @@ from pathlib import Path
 
 from engine.server.settings import HostSettings
 
+KEEP_MARK = "keep"
 _IN_USE_S = 600
 _NAME_LENGTH = 32
 
@@ -41,18 +44,33 @@ def sizes_in(folder: Path) -> dict[int, int]:
     return sizes
 
 
+def visitor_expiry_s(folder: Path, settings: HostSettings) -> float:
+    """A marked folder is never deleted, not even by a public server that is later run on the same data."""
+    if settings.keep_hours is None or (folder / KEEP_MARK).exists():
+        return math.inf
+    return folder.stat().st_mtime + 3600 * settings.keep_hours
+
+
+def share_expiry_s(folder: Path, settings: HostSettings) -> float:
+    """A link lasts as long as was promised when it was made."""
+    record = folder / "share.json"
+    return record.stat().st_mtime + 86400 * json.loads(record.read_bytes()).get("days", settings.share_days)
+
+
 @dataclass(frozen=True)
 class _Holding:
     folder: Path
     used_s: float
     expires_s: float
     sizes: dict[int, int]
+    evictable: bool
 
 
 def sweep(settings: HostSettings, room_bytes: int = 0) -> bool:
-    """Delete what has expired, then what expires first until `room_bytes` fit under the cap. Whether they do.
+    """Delete what has expired, then visitors' files until `room_bytes` fit under the cap. Whether they do.
 
-    Whoever is over their own cap goes first. Room for an upload is never taken from someone who is at work.
+    Whoever is over their own cap goes first. Room for an upload is never taken from someone who is at work,
+    and no room at all from a live link or from files that have no expiry.
     """
     now_s, holdings = time.time(), _holdings(settings)
     sizes = {inode: size for holding in holdings for inode, size in holding.sizes.items()}
@@ -65,7 +83,7 @@ def sweep(settings: HostSettings, room_bytes: int = 0) -> bool:
 
     for holding in sorted(holdings, key=urgency):
         needed_bytes = room_bytes if now_s - holding.used_s > _IN_USE_S else 0
-        if holding.expires_s <= now_s or free_bytes < needed_bytes:
+        if holding.expires_s <= now_s or (holding.evictable and free_bytes < needed_bytes):
             delete(holding.folder)
             holders.subtract(holding.sizes.keys())
             free_bytes += sum(size for inode, size in holding.sizes.items() if not holders[inode])
@@ -73,14 +91,16 @@ def sweep(settings: HostSettings, room_bytes: int = 0) -> bool:
 
 
 def _holdings(settings: HostSettings) -> list[_Holding]:
-    lives_s = {
-        settings.visitors_dir: settings.keep_hours * 3600,
-        settings.shares_dir: settings.share_days * 86400,
-    }
     holdings = []
-    for parent, life_s in lives_s.items():
+    for parent, expiry_s in (
+        (settings.visitors_dir, visitor_expiry_s),
+        (settings.shares_dir, share_expiry_s),
+    ):
         for folder in token_folders(parent):
             with suppress(OSError):
-                used_s = folder.stat().st_mtime
-                holdings.append(_Holding(folder, used_s, used_s + life_s, sizes_in(folder)))
+                expires_s = expiry_s(folder, settings)
+                evictable = parent == settings.visitors_dir and expires_s < math.inf
+                holdings.append(
+                    _Holding(folder, folder.stat().st_mtime, expires_s, sizes_in(folder), evictable)
+                )
     return holdings

@@ -1,9 +1,10 @@
-"""A project that holds one range and one sound track of a clip, and only the work on those."""
+"""A project that holds one range and one audio track of a clip, and only the work on those."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from pathlib import PurePath
+from typing import Any
 
 from engine.evaluation import Reference
 from engine.export.excerpt import write_excerpt
@@ -11,7 +12,8 @@ from engine.media import Clip, open_clip
 from engine.progress import Progress, ignore
 from engine.results.clock import shifted
 from engine.server.project import Project
-from engine.storage.work import Work
+from engine.storage.work import ClipRecord, Work
+from engine.strokes import Stroke
 
 
 @dataclass(frozen=True)
@@ -34,18 +36,33 @@ class Excerpt:
         return self.original.start_s - self.clip.start_s
 
     def work(self, work: Work) -> Work:
-        """Work on the original, whose analyses are of the range, as work on the excerpt."""
-        strokes = tuple(
-            each.model_copy(update={"time": each.time - self.cut_s})
-            for each in work.strokes
-            if self.original.covers(each.time)
+        """Work on the original's range as work on the excerpt. What lies outside the range stays behind."""
+        drawn: dict[str, Any] = {
+            name: self._moved(work.in_range(name))
+            for name, value in vars(work).items()
+            if isinstance(value, tuple) and name != "analyses"
+        }
+        analyses = (
+            replace(each, result=shifted(each.result, -self.cut_s), strokes=self._moved(each.strokes))
+            for each in work.analyses
         )
-        return Work.of(
-            self.clip,
-            analyses=tuple(replace(each, result=shifted(each.result, -self.cut_s)) for each in work.analyses),
-            strokes=strokes,
-            names=work.names,
+        clip = replace(self.clip, sound_delay_s=work.clip.sound_delay_s)
+        return replace(
+            work,
+            clip=ClipRecord.of(clip, clip.fingerprint),
+            analyses=tuple(analyses),
+            names=work.names_in_range(),
             reference=work.reference and self._reference(work.reference),
+            source_tracks={},
+            **drawn,
+        )
+
+    def _moved(self, items: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple(
+            each.model_copy(update={"time": each.time - self.cut_s})
+            if isinstance(each, Stroke)
+            else shifted(each, -self.cut_s)
+            for each in items
         )
 
     def _reference(self, reference: Reference) -> Reference | None:

@@ -7,7 +7,9 @@ import re
 import shutil
 import tempfile
 from dataclasses import dataclass, replace
+from itertools import chain, count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -23,7 +25,7 @@ from engine.render.overlay import OverlayStyle, draw_overlay
 from engine.results import Location
 from engine.scenes.demos import DEMOS
 from engine.server.disk import delete
-from engine.server.project import Project
+from engine.server.project import Project, gallery_copy_id
 from engine.storage.cache import Cache, code_version, use_cache
 from engine.storage.work import Analysis, Work
 
@@ -40,6 +42,12 @@ class GalleryEntry:
     demo: bool
     ready: bool
     folder: Path
+    fingerprint: str = ""
+
+    @property
+    def copy_id(self) -> str:
+        """The id of a visitor's own copy."""
+        return gallery_copy_id(self.id, self.fingerprint)
 
     @property
     def picture(self) -> Path:
@@ -69,7 +77,11 @@ class Gallery:
         texts |= {
             id: (each["title"], each["about"]) for id, each in sorted(records.items()) if not each["demo"]
         }
-        return [GalleryEntry(id, *texts[id], id in DEMOS, id in ready, self.folder / id) for id in texts]
+        fingerprints = {id: records.get(id, {}).get("fingerprint", "") for id in texts}
+        return [
+            GalleryEntry(id, *texts[id], id in DEMOS, id in ready, self.folder / id, fingerprints[id])
+            for id in texts
+        ]
 
     def entry(self, id: str) -> GalleryEntry | None:
         return next((entry for entry in self.entries() if entry.id == id), None)
@@ -77,11 +89,18 @@ class Gallery:
     def add(
         self, video: Path, *, title: str = "", about: str = "", progress: Progress = ignore
     ) -> GalleryEntry:
-        """Copy a clip in and analyse it. A clip of the host's with the same title is replaced."""
-        title = title or video.stem
-        id = "-".join(re.findall(r"[^\W_]+", title.casefold()))[:60] or "clip"
-        id += "-clip" * (id in DEMOS)
-        open_clip(video)  # a bad file is refused before it is copied
+        """Copy a clip in and analyse it. It replaces only the added clip whose `title` is given again."""
+        fingerprint, entries = open_clip(video).fingerprint, self.entries()
+        named, title = bool(title), title or video.stem
+        same = (
+            each.id
+            for each in entries
+            if not each.demo and each.title == title and (named or each.fingerprint == fingerprint)
+        )
+        slug = "-".join(re.findall(r"[^\W_]+", title.casefold())).encode()[:120].decode(errors="ignore")[:60]
+        slug = (slug or "clip") + "-clip" * (slug in DEMOS)
+        ids = chain([slug], (f"{slug}-{number}" for number in count(2)))
+        id = next(chain(same, (id for id in ids if all(id != each.id for each in entries))))
         return self._build(
             GalleryEntry(id, title, about, False, True, self.folder / id), video, None, progress
         )
@@ -120,14 +139,15 @@ class Gallery:
             analysis = Analysis("locate", DEFAULT_METHOD, {}, location)
             draft.project.save(Work.of(clip, analyses=(analysis,), reference=truth))
             Image.fromarray(_telling_frame(clip, location)).save(draft.picture, quality=88)
-            record = {
+            record: dict[str, Any] = {
                 "title": entry.title,
                 "about": entry.about,
                 "demo": entry.demo,
                 "engine": code_version(),
+                "fingerprint": clip.fingerprint,
             }
             write_json(folder / "entry.json", record)
-        return replace(entry, ready=True)
+        return replace(entry, ready=True, fingerprint=record["fingerprint"])
 
 
 def _telling_frame(clip: Clip, location: Location) -> np.ndarray:

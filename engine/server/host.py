@@ -6,7 +6,7 @@ import inspect
 import logging
 import threading
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from engine.errors import Cancelled, SoundsightError
@@ -58,8 +58,12 @@ class Host:
         Raises `LimitError` if the queue is full.
         """
         workspace.touch()
-        cache = Cache(workspace.cache_folder, self.settings.visitor_disk_mb / 4, (self.gallery.cache.folder,))
-        return self.pool.submit(workspace.id, partial(_call_with, cache, partial(function, *args, **kwargs)))
+        results = Cache(
+            workspace.cache_folder, self.settings.visitor_disk_mb / 4, (self.gallery.cache.folder,)
+        )
+        return self.pool.submit(
+            workspace.id, partial(_call_with, results, partial(function, *args, **kwargs))
+        )
 
     def prepare(self, entry: GalleryEntry) -> Job:
         """The job that makes a gallery entry ready and returns it. Everyone who asks meanwhile shares it."""
@@ -91,6 +95,12 @@ class Host:
                 logging.getLogger(__name__).warning("The gallery's %s is not prepared: %s", entry.id, error)
 
 
-def _call_with(cache: Cache, call: Callable[..., object], progress: Progress) -> object:
-    with use_cache(cache):
+@cache
+def host() -> Host:
+    """The one of this process, with the settings in its environment."""
+    return Host(HostSettings())
+
+
+def _call_with(results: Cache, call: Callable[..., object], progress: Progress) -> object:
+    with use_cache(results):
         return call(progress=progress) if "progress" in inspect.signature(call).parameters else call()

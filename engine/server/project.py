@@ -9,8 +9,10 @@ from pathlib import Path
 
 from engine.errors import InputError
 from engine.files import UNFINISHED, safe_name
-from engine.storage.saved import SUFFIX, read_own_work, write_own_work
+from engine.storage.folder import WorkFolder
 from engine.storage.work import Work
+
+_GALLERY_COPY = "gallery-"
 
 
 @dataclass(frozen=True)
@@ -40,14 +42,16 @@ class Project:
         return self.folder / "outputs"
 
     @property
-    def _work_file(self) -> Path:
-        return self.folder / f"work{SUFFIX}"
+    def is_spare_copy(self) -> bool:
+        """A copy of a gallery's clip to which its visitor has added nothing."""
+        added = WorkFolder(self.folder).edited or (self.folder / "notes.json").exists()
+        return self.id.startswith(_GALLERY_COPY) and not added
 
     def work(self) -> Work | None:
-        return read_own_work(self._work_file) if self._work_file.exists() else None
+        return WorkFolder(self.folder).read()
 
     def save(self, work: Work) -> None:
-        write_own_work(work, self._work_file)
+        WorkFolder(self.folder).write(work)
 
     def place_for_video(self, name: str) -> Path:
         """Where a new project's video goes. It keeps its name, so that messages and downloads have it."""
@@ -59,6 +63,11 @@ class Project:
         shutil.copytree(
             self.folder, folder, copy_function=link_or_copy, ignore=shutil.ignore_patterns(f"{UNFINISHED}*")
         )
+
+
+def gallery_copy_id(entry_id: str, fingerprint: str) -> str:
+    """It changes when the host replaces the entry's clip."""
+    return f"{_GALLERY_COPY}{entry_id}-{fingerprint[:12]}"
 
 
 def link_or_copy(source: str | Path, target: str | Path) -> None:

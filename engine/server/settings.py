@@ -17,7 +17,7 @@ LOCAL_DEFAULTS = {
     "upload_mb": 50_000,
     "length_s": _OWN.max_length_s,
     "picture_pixels": _OWN.max_pixels,
-    "keep_hours": 7 * 24,
+    "keep_hours": None,
     "disk_mb": 100_000,
     "visitor_disk_mb": 100_000,
     "job_memory_mb": 8000,
@@ -46,7 +46,7 @@ class HostSettings(BaseSettings):
     upload_mb: float = Field(200, gt=0, description="The largest upload.")
     length_s: float = Field(600, gt=0, description="The longest clip.")
     picture_pixels: int = Field(4096 * 2304, gt=0, description="The largest picture, as width × height.")
-    keep_hours: float = Field(2, gt=0, description="A visitor's files are deleted this long after last use.")
+    keep_hours: float | None = Field(2, gt=0, description="Files are deleted this long after last use.")
     share_days: float = Field(7, gt=0, description="How long a shared link lasts.")
     visitor_shares: int = Field(10, ge=0, description="How many links one visitor may have.")
     disk_mb: float = Field(8000, gt=0, description="The cap on all visitors' files and shares together.")

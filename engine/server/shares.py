@@ -6,12 +6,12 @@ import json
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 
 from engine.errors import InputError, LimitError
 from engine.files import whole_or_nothing, write_json
-from engine.server.disk import delete, folder_name, token_folders
+from engine.server.disk import delete, folder_name, share_expiry_s, sizes_in, token_folders
 from engine.server.project import Project
 from engine.server.settings import HostSettings
 from engine.server.workspaces import Workspace
@@ -42,7 +42,11 @@ class Shares:
         token = secrets.token_urlsafe(24)
         with whole_or_nothing(self._folder(token)) as draft:
             fill(project := Project(draft / "project"))
-            write_json(draft / "share.json", {"token": token, "name": project.name, "maker": workspace.id})
+            record = {"token": token, "name": project.name, "maker": workspace.id}
+            write_json(draft / "share.json", record | {"days": self.settings.share_days})
+            # Links are never evicted, so they may not crowd out uploads. The draft is counted with them.
+            if sum(sizes_in(self.settings.shares_dir).values()) > self.settings.disk_mb * 1e6 / 2:
+                raise LimitError("This server has no room for more links: download the result instead.")
         return self._share_in(self._folder(token))
 
     def open(self, token: str) -> Project:
@@ -75,9 +79,8 @@ class Shares:
 
     def _share_in(self, folder: Path) -> Share:
         """Raises `FileNotFoundError` also for a share that has expired but is not swept yet."""
-        record = folder / "share.json"
-        made_at = datetime.fromtimestamp(record.stat().st_mtime, UTC)
-        expires_at = made_at + timedelta(days=self.settings.share_days)
+        expires_at = datetime.fromtimestamp(share_expiry_s(folder, self.settings), UTC)
         if expires_at <= datetime.now(UTC):
-            raise FileNotFoundError(record)
-        return Share(**json.loads(record.read_bytes()), expires_at=expires_at)
+            raise FileNotFoundError(folder)
+        record = json.loads((folder / "share.json").read_bytes())
+        return Share(record["token"], record["name"], record["maker"], expires_at)

@@ -8,18 +8,18 @@ import secrets
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from engine.errors import InputError, LimitError
 from engine.files import whole_or_nothing, write_json
-from engine.server.disk import delete, folder_name, sizes_in, sweep
+from engine.media import Clip, open_clip
+from engine.server.disk import KEEP_MARK, delete, folder_name, sizes_in, sweep, visitor_expiry_s
 from engine.server.project import Project, link_or_copy
 from engine.server.settings import HostSettings
-from engine.storage.saved import open_work, unpack_video
+from engine.server.version_1 import adopt_copies
+from engine.storage.saved import SUFFIX, open_work, unpack_video
 
 _SHORTEST_TOKEN = 20  # 120 bits of URL-safe base64
 
@@ -40,24 +40,26 @@ class Workspace:
     def folder(self) -> Path:
         return self.settings.visitors_dir / self.id
 
-    @property
-    def expires_at(self) -> datetime:
-        """When its files are deleted unless it is used again."""
-        used_s = self.folder.stat().st_mtime if self.folder.exists() else time.time()
-        return datetime.fromtimestamp(used_s, UTC) + timedelta(hours=self.settings.keep_hours)
-
     def touch(self) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         os.utime(self.folder)
+        if self.settings.keep_hours is None:
+            (self.folder / KEEP_MARK).touch()
 
-    def read_state(self) -> dict[str, Any]:
-        """What `write_state` last kept: the little that a reloaded tab needs."""
-        with suppress(FileNotFoundError):
-            return json.loads((self.folder / "state.json").read_bytes())
-        return {}
+    @property
+    def last_chosen(self) -> str | None:
+        """The id of the project or gallery entry that a new tab starts on."""
+        try:
+            state = json.loads((self.folder / "state.json").read_bytes())
+        except FileNotFoundError:
+            return None
+        if "copies" in state:
+            adopt_copies(self.projects(), state["copies"])
+            self.choose(state.get("chosen"))
+        return state.get("chosen")
 
-    def write_state(self, state: dict[str, Any]) -> None:
-        write_json(self.folder / "state.json", state)
+    def choose(self, clip_id: str | None) -> None:
+        write_json(self.folder / "state.json", {"chosen": clip_id})
 
     def projects(self) -> list[Project]:
         """Oldest first."""
@@ -79,39 +81,31 @@ class Workspace:
             )
         self.touch()
         if not sweep(settings, size_bytes):
-            raise LimitError(
-                f"The server's {settings.disk_mb:,g} MB for uploads are in use: try again later."
-            )
+            remedy = "delete a clip first" if settings.local else "try again later"
+            raise LimitError(f"The server's {settings.disk_mb:,g} MB for uploads are in use: {remedy}.")
 
-    def add_video(self, name: str, upload: Path) -> Project:
-        """Move an uploaded file into a new project. It is not read: open it in a job."""
-        with self._new_project() as (draft, project):
-            shutil.move(upload, draft.place_for_video(name))
-        return project
+    def add_upload(self, name: str, upload: Path, current: Project | None = None) -> tuple[Project, Clip]:
+        """Turn a video or saved work into a project, and open its whole clip. Run it as a job.
 
-    def add_copy(self, original: Project) -> Project:
-        """The visitor's own copy of a gallery's or a share's project."""
-        with self._new_project() as (draft, project):
-            original.copy_to(draft.folder)
-        return project
-
-    def add_saved(self, name: str, upload: Path, current: Project | None = None) -> Project:
-        """Turn uploaded saved work into a new project, and delete the upload. Run it as a job.
-
-        Work that was saved without its clip takes the video of `current`.
+        A file that is refused leaves nothing behind.
         """
         try:
-            work = open_work(upload, name=name, largest_mb=self.settings.job_memory_mb / 3)
+            if name.lower().endswith(SUFFIX):
+                project = self._add_saved(name, upload, current)
+                return project, open_clip(project.video, limits=self.settings.limits)
             with self._new_project() as (draft, project):
-                if not unpack_video(upload, draft.place_for_video(work.clip.name), name=name):
-                    if current is None:
-                        raise InputError(f"{name} was saved without its clip: upload {work.clip.name} first.")
-                    link_or_copy(current.video, draft.place_for_video(current.name))
-                work.open_clip(draft.video, self.settings.limits)
-                draft.save(work)
-            return project
+                clip = open_clip(
+                    shutil.move(upload, draft.place_for_video(name)), limits=self.settings.limits
+                )
+            return project, replace(clip, path=project.video)
         finally:
             upload.unlink(missing_ok=True)
+
+    def add_copy(self, original: Project, id: str | None = None) -> Project:
+        """The visitor's own copy of a gallery's or a share's project."""
+        with self._new_project(id) as (draft, project):
+            original.copy_to(draft.folder)
+        return project
 
     def remove(self, project: Project) -> None:
         if project in self.projects():
@@ -127,11 +121,23 @@ class Workspace:
     def cache_folder(self) -> Path:
         return self.folder / "results"
 
+    def _add_saved(self, name: str, upload: Path, current: Project | None) -> Project:
+        """Work that was saved without its clip takes the video of `current`."""
+        work = open_work(upload, name=name, largest_mb=self.settings.job_memory_mb / 3)
+        with self._new_project() as (draft, project):
+            if not unpack_video(upload, draft.place_for_video(work.clip.name), name=name):
+                if current is None:
+                    raise InputError(f"{name} was saved without its clip: upload {work.clip.name} first.")
+                link_or_copy(current.video, draft.place_for_video(current.name))
+            work.open_clip(draft.video, self.settings.limits)
+            draft.save(work)
+        return project
+
     @contextmanager
-    def _new_project(self) -> Iterator[tuple[Project, Project]]:
+    def _new_project(self, id: str | None = None) -> Iterator[tuple[Project, Project]]:
         """A draft to fill, and the project that it becomes."""
         self.touch()
-        project = Project(self.folder / "projects" / secrets.token_hex(8))
+        project = Project(self.folder / "projects" / (id or secrets.token_hex(8)))
         with whole_or_nothing(project.folder) as draft:
             yield Project(draft), project
 
@@ -145,7 +151,7 @@ class Workspaces:
         if token is None or len(token) < _SHORTEST_TOKEN:
             token = secrets.token_urlsafe(32)
         workspace = Workspace(token, self.settings)
-        if workspace.expires_at <= datetime.now(UTC):
+        if workspace.folder.exists() and visitor_expiry_s(workspace.folder, self.settings) <= time.time():
             delete(workspace.folder)
         workspace.touch()
         return workspace

@@ -8,6 +8,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from engine.errors import InputError, LimitError
@@ -18,7 +19,7 @@ from engine.storage.version_1 import upgrade_work
 from engine.storage.work import Work
 
 SUFFIX = SAVED_WORK_SUFFIX
-VERSION = 1
+VERSION = 2
 LARGEST_MB = 4000
 """What the results in a file may unpack to: they are held in memory. An hour's locate takes far less."""
 
@@ -44,7 +45,7 @@ def open_work(path: FilePath, *, name: str | None = None, largest_mb: float = LA
     and `LimitError` if it would unpack to more than `largest_mb`.
     """
     with _opened(Path(path), name, largest_mb) as archive:
-        work = read_value(archive, Work, upgrade_work)
+        work = _read(archive)
         check_work(work)
         return work
 
@@ -65,7 +66,7 @@ def _write(work: Work, target: Path, video: FilePath | None) -> None:
 def read_own_work(path: Path) -> Work:
     """As `open_work`, for a file that this program wrote: its maps are not unpacked to be checked."""
     with _opened(path, None, LARGEST_MB) as archive:
-        return read_value(archive, Work, upgrade_work)
+        return _read(archive)
 
 
 def unpack_video(path: FilePath, target: Path, *, name: str | None = None) -> bool:
@@ -76,6 +77,17 @@ def unpack_video(path: FilePath, target: Path, *, name: str | None = None) -> bo
         with archive.open(_VIDEO) as member, whole_or_nothing(target) as draft, draft.open("wb") as copy:
             shutil.copyfileobj(member, copy)
         return True
+
+
+def _read(archive: ZipFile) -> Work:
+    if _mark(archive)["version"] == 1:
+        return read_value(archive, Work, upgrade_work).with_choices_inferred()
+    return read_value(archive, Work)
+
+
+def _mark(archive: ZipFile) -> dict[str, Any]:
+    with archive.open(_MARK) as member:
+        return json.loads(member.read(1000))
 
 
 @contextmanager
@@ -103,8 +115,7 @@ def _opened(path: Path, name: str | None, largest_mb: float) -> Iterator[ZipFile
 def _check_version(archive: ZipFile, name: str) -> None:
     if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in archive.infolist()):
         raise ValueError("zipfile unpacks other kinds of compression without a bound")
-    with archive.open(_MARK) as member:
-        mark = json.loads(member.read(1000))
+    mark = _mark(archive)
     if mark["format"] != _FORMAT or mark["version"] < 1:
         raise ValueError("no such format")
     if mark["version"] > VERSION:

@@ -4,65 +4,77 @@ from __future__ import annotations
 
 import streamlit as st
 
-from engine.media import Clip
 from engine.server import Project
-from pages.parts import jobs
-from pages.parts.desk import Desk
-from pages.parts.hosting import host, workspace
-from pages.parts.notes import Span
-from pages.parts.sentences import length_text
+from engine.server.jobs import digest
+from engine.server.sentences import length_text
+from engine.server.session import ClipSession
+from engine.storage.work import part_of
+from pages.parts.tab import tab
 
 
-def range_menu(desk: Desk, whole: Clip) -> None:
-    span = desk.notes.span
-    end_s = min(span.end_s or whole.end_s, whole.end_s)
-    is_whole = span.start_s <= whole.start_s and end_s == whole.end_s
-    label = f"All {length_text(whole.duration_s)}" if is_whole else f"{span.start_s:.1f} to {end_s:.1f} s"
-    tracks = {track.index: track.label for track in whole.sound_tracks}
-    key = jobs.digest(desk.project.id, span)
+def range_menu(session: ClipSession) -> None:
+    whole, (start_s, end_s, track) = session.whole, part_of(session.work.clip)
+    is_whole = start_s <= whole.start_s and end_s >= whole.end_s
+    label = f"All {length_text(whole.duration_s)}" if is_whole else f"{start_s:.1f} to {end_s:.1f} s"
+    tracks = {each.index: each.label for each in whole.sound_tracks}
+    label += f" · audio track {track + 1}" * (len(tracks) > 1)
+    key = digest(session.project.id, start_s, end_s, track)
 
-    def apply() -> None:
-        changes = {
-            name: st.session_state.get(f"{name}-{key}") for name in ("start_s", "end_s", "sound_track")
-        }
-        desk.note(span=span.model_copy(update=changes))
+    def use(whole_clip: bool) -> None:
+        state = st.session_state
+        first_s, last_s = (0, whole.end_s) if whole_clip else (state[f"from-{key}"], state[f"to-{key}"])
+        chosen = state.get(f"track-{key}", track)
+        session.select(start_s=max(first_s, whole.start_s), end_s=last_s, sound_track=chosen)
 
-    with st.popover(label, icon=":material/content_cut:", help="The time range and the sound track"):
-        with st.form(f"range-{key}", border=False):
-            with st.container(horizontal=True, wrap=False):
-                st.number_input("From (s)", 0.0, whole.end_s, span.start_s, 0.5, key=f"start_s-{key}")
-                st.number_input("To (s)", 0.0, whole.end_s, end_s, 0.5, key=f"end_s-{key}")
-            if len(tracks) > 1:
-                index = list(tracks).index(
-                    whole.sound_track if span.sound_track is None else span.sound_track
-                )
-                st.selectbox("Sound track", list(tracks), index, tracks.__getitem__, key=f"sound_track-{key}")
-            st.form_submit_button("Use this part", type="primary", on_click=apply, width="stretch")
-        st.button("Use the whole clip", on_click=lambda: desk.note(span=Span()), width="stretch")
+    menu = st.popover(label, icon=":material/content_cut:", help="The time range and the audio track")
+    with menu, st.form(f"range-{key}", border=False):
+        with st.container(horizontal=True, wrap=False):
+            st.number_input("From (s)", 0.0, whole.end_s, min(start_s, whole.end_s), 0.5, key=f"from-{key}")
+            st.number_input("To (s)", 0.0, whole.end_s, min(end_s, whole.end_s), 0.5, key=f"to-{key}")
+        if len(tracks) > 1:
+            st.selectbox("Audio track", list(tracks), track, tracks.__getitem__, key=f"track-{key}")
+        st.form_submit_button("Use this part", type="primary", on_click=use, args=(False,), width="stretch")
+        st.form_submit_button("Use the whole clip", on_click=use, args=(True,), width="stretch")
 
 
 def files_menu(project: Project | None) -> None:
-    settings = host().settings
-    kept = length_text(3600 * settings.keep_hours)
-    with st.popover(f"Kept for {kept}", icon=":material/lock:", help="Who sees your files, and for how long"):
+    settings = tab().workspace.settings
+    if settings.keep_hours is None:
+        label, expiry = "Your files", "They stay on this machine until you delete them."
+    else:
+        kept = length_text(3600 * settings.keep_hours)
+        label, expiry = (
+            f"Kept for {kept}",
+            f"They are deleted {kept} after last use, or if the disk fills up.",
+        )
+    with st.popover(label, icon=":material/lock:", help="Who sees your files, and for how long"):
         st.markdown(
-            "Only this browser can see your clips and results, unless you share a link. "
-            f"They are deleted {kept} after you last use them, or sooner if the disk fills up.\n\n"
+            f"Only this browser can see your clips and results, unless you share a link. {expiry}\n\n"
             f"A clip can have up to {settings.upload_mb:,.0f} MB, {length_text(settings.length_s)} "
             f"and {settings.picture_pixels / 1e6:.0f} megapixels."
         )
-        if project is not None:
-            st.button(
-                "Delete this clip and my work on it", on_click=_delete, args=(project,), width="stretch"
-            )
-        st.button("Delete all my files", on_click=_delete, args=(None,), width="stretch")
+        if project:
+            _delete_button("Delete this clip and my work on it", project)
+        _delete_button("Delete all my files", None)
         st.caption("A link that you shared lasts until it expires or you revoke it, under Share.")
 
 
-def _delete(project: Project | None) -> None:
-    jobs.drop_all()
-    st.session_state.pop("desk", None)
-    if project is None:
-        workspace().clear()
-    else:
-        workspace().remove(project)
+def _delete_button(label: str, project: Project | None) -> None:
+    """It asks first. Its keys name the clip, so that a second click cannot reach the next one."""
+    name = project.id if project else "all"
+
+    def ask(about: str | None) -> None:
+        st.session_state.deleting = about
+
+    def delete() -> None:
+        here = tab()
+        here.jobs.drop_all()
+        here.session = here.clip_id = here.link = st.session_state.deleting = None
+        here.workspace.remove(project) if project else here.workspace.clear()
+
+    st.button(label, key=f"delete-{name}", on_click=ask, args=(name,), width="stretch")
+    if st.session_state.get("deleting") == name:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text("This cannot be undone.")
+            st.button("Yes, delete", key=f"confirm-{name}", type="primary", on_click=delete)
+            st.button("Keep", on_click=ask, args=(None,))

@@ -9,10 +9,9 @@ from typing import Any
 
 import streamlit as st
 
+from engine.server.routes import upload_path
 from pages.parts.assets import component_styles, script
-from pages.parts.hosting import host, workspace
-from pages.parts.server import upload_path
-from pages.parts.tickets import file_url, upload_url
+from pages.parts.tab import tab, url_for
 
 
 def mount(name: str, key: str, data: dict[str, Any], reports: Iterable[str] = (), **options: Any) -> None:
@@ -27,7 +26,7 @@ def latest(key: str, name: str) -> Any:
 
 def news(key: str, name: str) -> Any:
     """As `latest`, but each report is given once. A callback would be lost if its run were cut short."""
-    report, seen = _report(key, name), st.session_state.setdefault("seen", {})
+    report, seen = _report(key, name), tab().reports
     if not report or seen.get((key, name)) == report["stamp"]:
         return None
     seen[key, name] = report["stamp"]
@@ -36,11 +35,12 @@ def news(key: str, name: str) -> Any:
 
 def upload_button(label: str, key: str, *, primary: bool = False) -> tuple[str, Path] | None:
     """The name and the file of an upload that has just arrived."""
-    visitor, limit_mb = workspace(), host().settings.upload_mb
+    visitor = tab().workspace
+    limit_mb = visitor.settings.upload_mb
     data = {
         "label": label,
         "primary": primary,
-        "url": upload_url(),
+        "url": url_for(visitor),
         "most_bytes": limit_mb * 1e6,
         "too_large": f"is larger than the {limit_mb:,g} MB that can be uploaded here.",
     }
@@ -52,7 +52,7 @@ def upload_button(label: str, key: str, *, primary: bool = False) -> tuple[str, 
 
 def download_link(file: Path) -> None:
     """Starts the download, and stays as a link in case the browser held it back."""
-    mount("download", "download-link", {"url": file_url(file), "label": file.name})
+    mount("download", "download-link", {"url": url_for(file), "label": file.name})
 
 
 @cache

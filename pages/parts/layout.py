@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
@@ -13,12 +13,14 @@ from engine.render.diagnostics import how_it_works
 from engine.render.html import panel_html
 from engine.results import Location
 from engine.server import Job
-from pages.parts import jobs
-from pages.parts.desk import Desk
-from pages.parts.markup import Row, answer_html, card_html, notice_html, table_html
-from pages.parts.presentation import Panel
-from pages.parts.question import Question
-from pages.parts.sentences import length_text
+from engine.server.jobs import digest
+from engine.server.markup import Row, answer_html, card_html, notice_html, table_html
+from engine.server.presentation import Panel
+from engine.server.sentences import length_text
+from engine.server.session import ClipSession
+from engine.storage.request import Request
+from pages.parts.components import mount
+from pages.parts.progress import outcome
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -61,7 +63,7 @@ def show_charts(charts: Mapping[str, go.Figure]) -> None:
         column.plotly_chart(chart, key=f"chart-{title}", config=_CHART_CONFIG)
 
 
-def show_insides(location: Location, key: str) -> None:
+def show_diagnostics(location: Location, key: str) -> None:
     """How a method came to its result."""
     panels = how_it_works(location)
     if not panels:
@@ -76,33 +78,60 @@ def show_insides(location: Location, key: str) -> None:
                 column.html(card_html("", panel.caption))
 
 
-def result_panel(desk: Desk, job: Job | None, title: str = "") -> Panel:
+def result_panel(session: ClipSession, job: Job | None, title: str = "") -> Panel:
     """A panel with the job's result, or with as much of it as there is."""
     if job is None:
         return Panel(title=title)
     if job.state == "done":
         note = "" if job.result().found else "No visible source"
-        return Panel(title=title, note=note, layer=desk.layer(job.result()))
+        return Panel(title=title, note=note, layer=session.layer(job.result()))
     if job.finished or (partial := job.update.partial) is None:
         return Panel(title=title, note="No result" if job.finished else "Working…")
-    note = f"The first {length_text(partial.heat.times_s[-1] - desk.clip.start_s)}; the rest is on its way"
-    return Panel(title=title, note=note, layer=desk.layer(partial))
+    note = f"The first {length_text(partial.heat.times_s[-1] - session.clip.start_s)}; the rest is on its way"
+    return Panel(title=title, note=note, layer=session.layer(partial))
 
 
 def answer(
-    desk: Desk, question: Question | None, doing: str, slot: str | None = None
+    session: ClipSession, request: Request | None, doing: str, slot: str | None = None
 ) -> tuple[Job | None, Any]:
     """Ask, with the preview made alongside, and show the progress.
 
     The result, once it is there, is an `Offset` for sync, and else a `Location` with the visitor's names.
     """
-    if question is None:
+    if request is None:
         return None, None
-    desk.previews()
-    job = desk.ask(question, slot)
-    result = jobs.outcome(job, doing)
-    if not isinstance(result, Location):
-        return job, result
-    if question.task == "sync" and result.offset:
-        return job, replace(result.offset, notes=result.notes)
-    return job, desk.named(result)
+    session.previews(session.shifted_clip if request.task == "sync" else session.clip)
+    job = session.ask(request, slot or request.task)
+    # A job that ends now is taken up by the next run, which stores its result.
+    result = outcome(job, doing)
+    if result is not None and session.work.result(request) is None:
+        st.rerun()
+    return job, session.work.named(result) if isinstance(result, Location) else result
+
+
+def undo_buttons(session: ClipSession, *names: str, then: Callable[[], None] = lambda: None) -> None:
+    """Undo and Redo, with their keys, for what `session.edit` did to these fields of the work."""
+
+    def step(act: Callable[..., None]) -> None:
+        act(*names)
+        then()
+
+    for act, possible, keys in (
+        (session.undo, session.history.can_undo, "Z"),
+        (session.redo, session.history.can_redo, "Shift+Z"),
+    ):
+        name = act.__name__
+        shown: dict[str, Any] = {
+            "icon": f":material/{name}:",
+            "help": f"Ctrl+{keys}",
+            "shortcut": f"Mod+{keys}",
+        }
+        disabled = not possible(session.work, names)
+        st.button(name.title(), key=name, on_click=step, args=(act,), disabled=disabled, **shown)
+
+
+def reveal_if_edited(session: ClipSession, *names: str, ready: bool) -> None:
+    """Scroll here once what follows from an edit of these fields is `ready`."""
+    edits = [id(step) for step in session.history.done if step.keys() & set(names)]
+    if edits and ready:
+        mount("reveal", "reveal-edit", {"news": digest(edits)})

@@ -8,44 +8,53 @@ import streamlit as st
 
 from engine.evaluation import Outline
 from engine.render.palette import source_colour
-from pages.parts import jobs, layout, tasks
-from pages.parts.desk import Desk
-from pages.parts.easel import Brush, Drawn, easel, wipe
-from pages.parts.presentation import Panel, Reel, Shape
+from engine.server import tasks
+from engine.server.presentation import Annotation, Panel, PlayerSettings
+from engine.server.session import ClipSession
+from pages.parts import layout
+from pages.parts.canvas import Brush, Drawn, canvas, clear_canvas
+from pages.parts.progress import outcome
 
 _LETTERS = "ABCDEFGH"
 
 
-def which_sounds(desk: Desk, reel: Reel, method: str) -> None:
+def which_sounds(session: ClipSession, player: PlayerSettings, method: str) -> None:
     def add(drawn: Drawn) -> None:
-        if len(drawn.points) == 4 and len(desk.notes.regions) < len(_LETTERS):
-            desk.note(regions=(*desk.notes.regions, Outline(drawn.time_s, drawn.points)))
+        if len(drawn.points) == 4 and len(session.work.regions) < len(_LETTERS):
+            session.change(regions=(*session.work.regions, Outline(drawn.time_s, drawn.points)))
         else:
-            wipe()
+            clear_canvas()
 
     def clear() -> None:
-        desk.note(regions=())
-        wipe()
+        session.change(regions=())
+        clear_canvas()
 
-    regions = desk.notes.regions
-    shapes = tuple(
-        Shape(points=region.points, colour=source_colour(k + 1), closed=True, label=_LETTERS[k])
+    regions = session.work.regions
+    boxes_drawn = tuple(
+        Annotation(points=region.points, colour=source_colour(k + 1), closed=True, label=_LETTERS[k])
         for k, region in enumerate(regions)
     )
     st.caption(f"Drag a box around each of up to {len(_LETTERS)} things, all on one frame.")
-    plain = reel.but(panels=(Panel(),), shapes=shapes, lanes=False, adjustable=False)
-    easel(plain, desk.project.outputs, Brush("rect", source_colour(len(regions) + 1)), add, leads=False)
+    plain = player.but(
+        panels=(Panel(waveform=player.panels[0].layer),),
+        annotations=boxes_drawn,
+        lanes=False,
+        adjustable=False,
+    )
+    canvas(plain, session, Brush("rect", source_colour(len(regions) + 1)), add, leads=False)
     if not regions:
         return
     boxes = [(*region.points[0], *region.points[2]) for region in regions]
-    time_s = regions[-1].time_s if desk.clip.covers(regions[-1].time_s) else None
-    job = jobs.ask(
-        "ranking", desk.key(method, regions), partial(tasks.rank_boxes, desk.clip, boxes, time_s, method)
+    time_s = regions[-1].time_s if session.clip.covers(regions[-1].time_s) else None
+    job = session.jobs.ask(
+        "ranking",
+        session.key(method, regions),
+        partial(tasks.rank_boxes, session.clip, boxes, time_s, method),
     )
     layout.show_table(
         [
             {"Box": _LETTERS[index], "Verdict": "Sounds" if sounds else "No better than chance", **measures}
-            for index, sounds, measures in jobs.outcome(job, "Ranking the boxes") or ()
+            for index, sounds, measures in outcome(job, "Ranking the boxes") or ()
         ]
     )
     st.button("Clear the boxes", on_click=clear)

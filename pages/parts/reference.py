@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from engine.evaluation import Outline, Reference, Scores, reference_from_outlines, score
+from engine.evaluation import Outline, Scores
 from engine.render.charts import hit_ratio, precision_recall
 from engine.results import Location
-from pages.parts import jobs, tasks
+from engine.server import tasks
+from engine.server.layers import content_key
+from engine.server.markup import card_html, notice_html
+from engine.server.presentation import Annotation, Panel, PlayerSettings
+from engine.server.sentences import counted, silence_note
+from engine.server.session import ClipSession
+from pages.parts.canvas import Brush, Drawn, canvas, clear_canvas
 from pages.parts.components import upload_button
-from pages.parts.desk import Desk
-from pages.parts.easel import Brush, Drawn, easel, wipe
-from pages.parts.layers import content_key
-from pages.parts.markup import card_html
-from pages.parts.presentation import Panel, Reel, Shape
-from pages.parts.sentences import counted
+from pages.parts.layout import undo_buttons
+from pages.parts.progress import outcome
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -27,17 +28,23 @@ if TYPE_CHECKING:
 _COLOUR = "#F0E442"
 
 
-def scores_of(desk: Desk, locations: Mapping[str, Location], slot: str) -> dict[str, Scores]:
+def scores_of(session: ClipSession, locations: Mapping[str, Location], slot: str) -> dict[str, Scores]:
     """Each result's scores by its title, once all are there. Until then their progress is shown."""
-    _take_new_reference(desk)
-    if (reference := desk.reference) is None:
+    truth = session.work.in_range("outlines") or session.work.reference
+    if not truth:
         return {}
-    scores, truth_key = {}, hash((reference.masks.times_s.tobytes(), reference.masks.packed))
+    scores = {}
+    truth_key = (
+        truth if isinstance(truth, tuple) else hash((truth.masks.times_s.tobytes(), truth.masks.packed))
+    )
     for k, (title, location) in enumerate(locations.items()):
-        key = desk.key(truth_key, content_key(location))
-        job = jobs.ask(f"{slot}-score-{k}", key, partial(score, reference, location))
-        if scored := jobs.outcome(job, f"Scoring result {k + 1}", cancellable=False):
+        call = partial(tasks.score_against, truth, location, session.clip)
+        job = session.jobs.ask(f"{slot}-score-{k}", session.key(truth_key, content_key(location)), call)
+        if scored := outcome(job, f"Scoring result {k + 1}", cancellable=False):
             scores[title] = scored
+    times_s = [each.time_s for each in truth] if isinstance(truth, tuple) else truth.masks.times_s.tolist()
+    if note := silence_note(locations, times_s):
+        st.html(notice_html(note))
     return scores if len(scores) == len(locations) else {}
 
 
@@ -51,57 +58,41 @@ def score_charts(scores: Mapping[str, Scores]) -> dict[str, go.Figure]:
     )
 
 
-def reference_menu(desk: Desk, reel: Reel) -> None:
-    """Upload a reference, or draw one."""
-    if desk.reference is None:
+def reference_menu(session: ClipSession, player: PlayerSettings) -> None:
+    """Upload a reference, or draw one. Either can be undone."""
+    if not (session.work.reference or session.work.in_range("outlines")):
         st.caption("Scores and charts need a reference: masks or boxes that say where the source really is.")
     if not (menu := st.expander("Upload or draw a reference", key="reference", on_change="rerun")).open:
         return
-
     with menu:
-        if desk.reference:
-            st.html(card_html("", f"In use: {desk.reference.origin}, on {len(desk.reference.masks)} frames."))
         if upload := upload_button("Upload a zip of PNG masks, a matte video or a table of boxes", "masks"):
-            _replace_reference(desk, partial(tasks.read_uploaded_reference, *upload, desk.clip))
-            st.rerun()
-        _drawing(desk, reel)
+            call = partial(tasks.read_uploaded_reference, *upload, session.clip)
+            session.jobs.ask("reference", upload[1].name, call)
+        with st.container():
+            job = session.jobs.held("reference")
+            if job and (reference := outcome(job, "Reading the reference", repeatable=False)):
+                session.edit(reference=reference, outlines=())
+                session.jobs.drop("reference")
+                clear_canvas()
+        _drawing(session, player)
 
 
-def _drawing(desk: Desk, reel: Reel) -> None:
+def _drawing(session: ClipSession, player: PlayerSettings) -> None:
     def add(drawn: Drawn) -> None:
         if len(drawn.points) >= 3:
-            desk.note(outlines=(*desk.notes.outlines, Outline(drawn.time_s, drawn.points)))
+            session.edit(outlines=(*session.work.outlines, Outline(drawn.time_s, drawn.points)))
 
-    def undo() -> None:
-        desk.note(outlines=desk.notes.outlines[:-1])
-        wipe()
-
-    outlines = tuple(outline for outline in desk.notes.outlines if desk.clip.covers(outline.time_s))
-    read = partial(reference_from_outlines, outlines, desk.clip, origin="what you drew")
-    st.caption("Or draw around whatever sounds, on a few frames.")
+    outlines, reference = session.work.in_range("outlines"), session.work.reference
+    in_use = reference and f"In use: {reference.origin}, on {counted(len(reference.masks), 'frame').lower()}."
+    in_use = f"In use: {counted(len(outlines), 'shape').lower()} that you drew." if outlines else in_use
+    st.html(card_html("", f"{in_use or ''} To draw a reference, pause and draw around whatever sounds."))
     with st.container(horizontal=True):
         tool = st.segmented_control(
             "Tool", ("Box", "Outline"), default="Box", required=True, label_visibility="collapsed"
         )
-        st.button("Undo", icon=":material/undo:", on_click=undo, disabled=not outlines)
-        label = f"Score against {counted(len(outlines), 'shape').lower()}"
-        st.button(
-            label, type="primary", on_click=_replace_reference, args=(desk, read), disabled=not outlines
-        )
-    shapes = tuple(
-        Shape(time_s=each.time_s, points=each.points, colour=_COLOUR, closed=True) for each in outlines
-    )
-    plain = reel.but(panels=(Panel(),), shapes=shapes, adjustable=False)
-    easel(
-        plain, desk.project.outputs, Brush("rect" if tool == "Box" else "freedraw", _COLOUR), add, leads=False
-    )
-
-
-def _replace_reference(desk: Desk, read: Callable[[], Reference]) -> None:
-    jobs.ask("reference", secrets.token_hex(8), partial(tasks.keep_reference, desk.project, desk.clip, read))
-
-
-def _take_new_reference(desk: Desk) -> None:
-    if (job := jobs.held("reference")) and (work := jobs.outcome(job, "Reading the reference")):
-        desk.work = work
-        jobs.drop("reference")
+        undo_buttons(session, "outlines", "reference", then=clear_canvas)
+    drawn = tuple(Annotation(**vars(each), colour=_COLOUR, closed=True) for each in outlines)
+    # It draws no result, but takes the waveform from one.
+    plain = Panel(waveform=next((panel.layer for panel in player.panels if panel.layer), None))
+    brush = Brush("rect" if tool == "Box" else "freedraw", _COLOUR)
+    canvas(player.but(panels=(plain,), annotations=drawn, adjustable=False), session, brush, add, leads=False)

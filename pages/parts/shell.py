@@ -2,31 +2,41 @@
 
 from __future__ import annotations
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from importlib import import_module
+
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from engine.errors import SoundsightError
-from pages.parts import choices
+from engine.server.host import host
+from engine.server.markup import notice_html
+from pages.parts import address
 from pages.parts.assets import ASSETS, styles
-from pages.parts.markup import notice_html
+from pages.parts.tab import tab
 
 
-def dress() -> None:
-    logo = str(ASSETS / "logo.svg")
-    st.set_page_config(page_icon=logo, layout="wide")
-    st.logo(logo, size="large")
-    st.html(f"<style>{styles('app')}</style>")
+@asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    """Workers start, and the demos are prepared, before the first visitor comes."""
+    with closing(host()):
+        import_module("pages.parts.downloads")  # and with it nearly all that a page needs
+        yield
 
 
 def run(page: StreamlitPage) -> None:
-    st.set_page_config(page_title=f"{page.title} · soundsight")
-    choices.enter(page.title.lower())
+    address.read(page.title.lower())
+    logo = str(ASSETS / "logo.svg")
+    st.set_page_config(page_title=f"{page.title} · soundsight", page_icon=logo, layout="wide")
+    st.logo(logo, size="large")
+    st.html(f"<style>{styles('app')}</style>")
+    host().workspaces.open(tab().workspace.token)  # a visit counts as use
     try:
         page.run()
     except SoundsightError as error:
         st.html(notice_html(str(error), "problem"))
-        st.button("Try again", icon=":material/refresh:")
-    choices.write_address()
+    address.write()
 
 
 def apologise(error: Exception) -> bool:

@@ -49,8 +49,12 @@ class Tester(Visitor):
         return self.page.locator("code", has_text="shared?link=").inner_text()
 
     def arrive_with(self, video, page=""):
-        self.open(page)
+        """Settings belong to a clip, so those in the address are given once the video is there."""
+        self.open(page.partition("?")[0])
         self.upload(video)
+        if "?" in page:
+            self.page.wait_for_url("**clip=*")
+            self.open(page)
         self.wait_until_idle()
 
     def tinted(self, picture=None):

@@ -40,7 +40,6 @@ def test_a_reference_can_be_drawn_or_uploaded(visitor, ball, ball_video, tmp_pat
 
     visitor.page.get_by_text("Upload or draw a reference").click()
     visitor.draw((x0, y0), (x1, y1))
-    visitor.press("Score against one shape")
     assert scores(visitor, "pointing")["synchrony"] == 1
 
     visitor.wait_until_idle()

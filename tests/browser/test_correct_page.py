@@ -30,7 +30,7 @@ def test_draw_undo_reload_save_and_reopen(new_visitor, ball_video, tmp_path):
     expect(visitor.headline).to_have_text("One stroke applied.")
     corner_is_masked(visitor, True)
 
-    visitor.page.get_by_role("radio", name="Not it").click()
+    visitor.page.get_by_role("radio", name="Background").click()
     visitor.wait_until_idle()
     visitor.draw(*STROKE)
     expect(visitor.headline).to_have_text("Two strokes applied.")
@@ -80,7 +80,7 @@ def test_clicks_join_into_a_line_on_a_rotated_clip_in_a_narrow_window(new_visito
     picture = visitor.pictures.bounding_box()
     assert picture["width"] / picture["height"] == pytest.approx(9 / 16, abs=0.01)
     visitor.page.get_by_role("radio", name="Points").click()
-    expect(visitor.page.get_by_role("button", name="Start a new line")).to_be_visible()
+    expect(visitor.page.get_by_role("button", name="New line")).to_be_visible()
     visitor.seek(0.5)
     points = [(0.2, 0.3), (0.7, 0.4), (0.5, 0.8)]
     for point in points:
@@ -97,7 +97,7 @@ def test_clicks_join_into_a_line_on_a_rotated_clip_in_a_narrow_window(new_visito
     expect(visitor.headline).to_have_text("Two strokes applied.")
 
     visitor.page.get_by_role("radio", name="Erase").click()
-    expect(visitor.page.get_by_role("button", name="Start a new line")).to_be_hidden()
+    expect(visitor.page.get_by_role("button", name="New line")).to_be_hidden()
     visitor.draw((0.45, 0.35))
     expect(visitor.headline).to_have_text("One stroke applied.")
     (stroke,) = json.loads(visitor.download("Strokes", tmp_path).read_text())["strokes"]

@@ -37,7 +37,7 @@ def test_an_upload_plays_with_its_sound_and_the_source_marked(new_visitor, ball,
     visitor.wait_for_tint(lambda tinted: tinted.mean() > 0.7 and tinted[truth].mean() < 0.5)
     visitor.player.get_by_role("slider", name="Opacity").fill("0")
     visitor.wait_for_tint(lambda tinted: not tinted.any())
-    visitor.page.wait_for_url("**/?view=spotlight&opacity=0*")
+    visitor.page.wait_for_url("**&view=spotlight&opacity=0*")
 
     overlay = visitor.download("Overlay video", tmp_path)
     with av.open(overlay) as file:
@@ -66,15 +66,17 @@ def test_bad_files_get_one_sentence_and_names_stay_text(visitor, ball_video, tmp
     expect(problem).to_have_text("large.mp4 is larger than the 20 MB that can be uploaded here.")
 
     (broken := tmp_path / HOSTILE).write_bytes(np.random.default_rng(0).bytes(5000))
-    visitor.upload(broken)
+    visitor.send(broken)
     expect(problem).to_contain_text(HOSTILE)
     expect(problem.locator("*")).to_have_count(0)
     assert "/visitors/" not in visitor.page.content()
 
-    visitor.press("Kept for 2 hours")
-    visitor.press("Delete this clip")
+    expect(visitor.page.get_by_role("button", name="Try again")).to_have_count(0)
+    visitor.wait_until_idle()
+    visitor.open_list("Clip")
+    expect(visitor.page.get_by_role("option").first).to_have_text("Demo: Talker and screen")
     visitor.page.keyboard.press("Escape")
-    visitor.wait_for_clip("Demo: Talker and screen")
+
     shutil.copy(ball_video, broken)
     visitor.upload(broken)
     saved = visitor.download("Saved work, with the clip", tmp_path)
@@ -103,10 +105,8 @@ def test_a_late_message_about_the_clip_before_does_not_undo_an_upload(visitor, b
 
 
 def test_an_analysis_can_be_cancelled(visitor, ball_video):
+    visitor.arrive_with(ball_video)
     visitor.open("?method=cca&picture_pixels=76800&worms=200")
-    visitor.upload(ball_video)
-    # Until the run that opens the upload has ended, the button on show is the demo's.
-    expect(visitor.page.get_by_role("button", name="All 6 s").first).to_be_visible()
     settled = visitor.page.locator("[data-test-script-state=notRunning] .st-key-head")
     settled.get_by_role("button", name="Cancel").click()
     expect(visitor.page.get_by_role("note")).to_have_text("The work was cancelled.")
@@ -116,8 +116,10 @@ def test_an_analysis_can_be_cancelled(visitor, ball_video):
 
 def test_a_method_with_a_length_limit_says_so_first_and_offers_a_range(visitor, scene_file):
     longest_s = find_method("locate", "cca").longest_s
-    visitor.open("?method=cca")
+    visitor.open()
     visitor.upload(scene_file(Scene("ball", duration_s=longest_s + 5, size_px=(96, 54), fps=12)))
+    visitor.page.wait_for_url("**clip=*")
+    visitor.open("?method=cca")
     expect(visitor.page.get_by_role("note")).to_contain_text("cca takes at most")
     visitor.press("from there")
     expect(visitor.page.get_by_role("button", name=f"0.0 to {longest_s:.1f} s").first).to_be_visible()

@@ -21,9 +21,9 @@ def test_each_source_has_a_lane_and_can_be_renamed_and_followed(visitor, small_s
     expect(visitor.page.locator(".answer p")).to_contain_text(NAME)
     assert "&lt;b&gt;drum" in visitor.download("WebVTT", tmp_path).read_text()
 
-    visitor.choose("Shape to follow the sound in", "1:1")
+    visitor.choose("Auto-reframe to", "1:1")
     visitor.page.wait_for_url("**aspect=1*")
-    with av.open(visitor.download("Follow the sound", tmp_path)) as file:
+    with av.open(visitor.download("Auto-reframe", tmp_path)) as file:
         assert (file.streams.video[0].width, file.streams.video[0].height) == (270, 270)
 
 

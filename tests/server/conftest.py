@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from engine.server import Host, HostSettings
@@ -22,15 +20,12 @@ def make_host(tmp_path):
 
 @pytest.fixture
 def upload(tiny_video):
-    """Adds a video, or so many bytes, to a workspace as the app does."""
+    """Adds a video, padded to a size, to a workspace as the app does."""
 
     def add(workspace, name="clip.mp4", size_bytes=None):
         path = workspace.folder / "upload"
         workspace.make_room(size_bytes or tiny_video.stat().st_size)
-        if size_bytes:
-            path.write_bytes(bytes(size_bytes))
-        else:
-            shutil.copyfile(tiny_video, path)
-        return workspace.add_video(name, path)
+        path.write_bytes(tiny_video.read_bytes().ljust(size_bytes or 0, b"\0"))
+        return workspace.add_upload(name, path)[0]
 
     return add

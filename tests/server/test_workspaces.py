@@ -20,10 +20,10 @@ def test_only_the_token_opens_a_workspace(make_host, upload):
     workspaces = make_host().workspaces
     mine, theirs = workspaces.open(), workspaces.open()
     project = upload(mine)
-    mine.write_state({"strokes": [1.5]})
+    mine.choose(project.id)
     again = workspaces.open(mine.token)
-    assert (again.projects(), again.read_state()) == ([project], {"strokes": [1.5]})
-    assert (theirs.projects(), theirs.read_state()) == ([], {})
+    assert (again.projects(), again.last_chosen) == ([project], project.id)
+    assert (theirs.projects(), theirs.last_chosen) == ([], None)
     assert theirs.project(f"../../{mine.id}/projects/{project.id}") is None
     assert workspaces.open(mine.id).projects() == []
     assert workspaces.open("1").token != "1"
@@ -96,13 +96,13 @@ def test_limits_are_named_and_linked_copies_count_once(make_host, upload):
 def test_saved_work_opens_with_its_own_clip_or_the_current_one(make_host, upload, tiny_video):
     workspace = make_host().workspaces.open()
     work, path = sample_work(engine.open_clip(tiny_video)), workspace.folder / "saved"
-    whole = workspace.add_saved("w.soundsight", save_work(work, path, video=tiny_video))
+    whole, _ = workspace.add_upload("w.soundsight", save_work(work, path, video=tiny_video))
     assert (whole.name, whole.work().strokes) == ("ball.mp4", work.strokes)
     assert (
-        workspace.add_saved("w.soundsight", save_work(work, path), upload(workspace)).work().names
+        workspace.add_upload("w.soundsight", save_work(work, path), upload(workspace))[0].work().names
         == work.names
     )
     with pytest.raises(InputError, match=r"w\.soundsight was saved without its clip: upload ball\.mp4"):
-        workspace.add_saved("w.soundsight", save_work(work, path))
+        workspace.add_upload("w.soundsight", save_work(work, path))
     assert len(workspace.projects()) == 3
     assert not path.exists()

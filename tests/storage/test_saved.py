@@ -63,7 +63,7 @@ def test_each_refusal_names_its_cause(work, tiny_video, tmp_path):
         return save_work(work, tmp_path / "w.soundsight")
 
     with pytest.raises(InputError, match="newer soundsight"):
-        open_work(rewritten(saved(), {"format.json": '{"format": "soundsight saved work", "version": 2}'}))
+        open_work(rewritten(saved(), {"format.json": '{"format": "soundsight saved work", "version": 3}'}))
     with pytest.raises(LimitError, match="unpack to 3 MB of results, and the limit is 2 MB"):
         open_work(rewritten(saved(), {"arrays/0.npy": bytes(3_000_000)}), largest_mb=2)
     with pytest.raises(LimitError, match="3 MB of video"):

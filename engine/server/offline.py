@@ -14,9 +14,8 @@ from engine.files import whole_or_nothing
 from engine.media import Clip
 from engine.progress import Progress, ignore
 from engine.render.html import document, figure_html
-from pages.parts.assets import component_styles, script
-from pages.parts.markup import notice_html, table_html
-from pages.parts.presentation import Presentation
+from engine.server.markup import notice_html, table_html
+from engine.server.presentation import Presentation
 
 _PIXELS = 640 * 360
 _PIECE_BYTES = 3 << 20  # a browser's strings have a limit, and a long clip's video would pass it
@@ -24,23 +23,30 @@ _FILES_GO_HERE = "<!-- files -->"
 
 
 def write_offline(
-    shown: Presentation, clip: Clip, outputs: Path, target: Path, *, progress: Progress = ignore
+    script: str,
+    styles: str,
+    shown: Presentation,
+    clip: Clip,
+    outputs: Path,
+    target: Path,
+    *,
+    progress: Progress = ignore,
 ) -> Path:
-    """The file holds a small copy of the clip, the layers from `outputs`, the charts and the settings."""
-    shown = shown.but(reel=shown.reel.but(duration_s=clip.duration_s))  # it may have held only the opening
-    head, tail = document(shown.headline, _body(shown)).split(_FILES_GO_HERE)
+    """It holds the player's code, a small copy of the clip, the layers from `outputs` and the charts."""
+    shown = shown.but(player=shown.player.but(duration_s=clip.duration_s))  # not only the opening
+    head, tail = document(shown.headline, _body(script, styles, shown)).split(_FILES_GO_HERE)
     with whole_or_nothing(target) as draft, tempfile.TemporaryDirectory(dir=draft.parent) as scratch:
         video = write_preview(clip, Path(scratch, "clip.mp4"), pixels=_PIXELS, progress=progress)
         with draft.open("w", encoding="utf-8") as page:
             page.write(head)
-            for name in shown.reel.files:
-                _embed(page, name, video if name == shown.reel.video else outputs / name)
+            for name in shown.player.files:
+                _embed(page, name, video if name == shown.player.video else outputs / name)
             page.write(tail)
     return target
 
 
-def _body(shown: Presentation) -> str:
-    data = {"reel": shown.reel.data(str), "styles": component_styles("player")}
+def _body(script: str, styles: str, shown: Presentation) -> str:
+    data = {"player": shown.player.data(str), "styles": styles}
     charts = (
         f"<figure><h3>{escape(title)}</h3>{figure_html(chart)}</figure>"
         for title, chart in shown.charts.items()
@@ -55,7 +61,7 @@ def _body(shown: Presentation) -> str:
             f'<div class="row">{"".join(charts)}</div>',
             f"<h3>Settings</h3>{table_html(settings)}",
             _FILES_GO_HERE,
-            f'<script type="module">{script("offline")}</script>',
+            f'<script type="module">{script}</script>',
         ]
     )
 

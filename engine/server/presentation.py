@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
 
 from engine.render.overlay import OverlayStyle
 from engine.results import OffsetPiece
-from pages.parts.layers import layer_files
+from engine.server.layers import layer_files
 
 Chart = Annotated[
     go.Figure,
@@ -34,6 +34,7 @@ class Panel(_Part):
     ----------
     layer : the result that is drawn on it, as `write_layer` named it.
     patch : a one-frame layer whose sources replace the result's on that frame.
+    waveform : a layer of which only the loudness is shown.
     repaired : it shows the clip with the offset taken out.
     """
 
@@ -41,10 +42,11 @@ class Panel(_Part):
     note: str = ""
     layer: str | None = None
     patch: str | None = None
+    waveform: str | None = None
     repaired: bool = False
 
 
-class Shape(_Part):
+class Annotation(_Part):
     """Something drawn on one frame, or on all. `width` is a share of the picture's; 0 is a thin line."""
 
     time_s: float | None = None
@@ -62,7 +64,7 @@ class Nudge(_Part):
     reach_ms: float
 
 
-class Reel(_Part):
+class PlayerSettings(_Part):
     """All that the player needs but the files' addresses.
 
     Attributes
@@ -79,18 +81,20 @@ class Reel(_Part):
     fps: float
     aspect: float
     panels: tuple[Panel, ...]
-    look: OverlayStyle = OverlayStyle()
+    style: OverlayStyle = OverlayStyle()
     adjustable: bool = True
     names: dict[int, str] = {}
     lanes: bool = False
-    shapes: tuple[Shape, ...] = ()
+    annotations: tuple[Annotation, ...] = ()
     suggested_s: float | None = None
     pieces: tuple[OffsetPiece, ...] = ()
     nudge: Nudge | None = None
 
     @property
     def files(self) -> list[str]:
-        layers = [name for panel in self.panels for name in (panel.layer, panel.patch) if name]
+        layers = [
+            name for panel in self.panels for name in (panel.layer, panel.patch, panel.waveform) if name
+        ]
         return [self.video, *(file for name in dict.fromkeys(layers) for file in layer_files(name))]
 
     def data(self, url_of: Callable[[str], str], **more: Any) -> dict[str, Any]:
@@ -106,11 +110,11 @@ class Reel(_Part):
 
 
 class Presentation(_Part):
-    """`page` and `choices` lead to the same result in a visitor's own copy."""
+    """A copy of the shared work opens on `page`, with the link parameters in `choices`."""
 
     headline: str
     detail: str = ""
-    reel: Reel
+    player: PlayerSettings
     notes: tuple[str, ...] = ()
     charts: dict[str, Chart] = {}
     table: list[dict[str, str | float]] = []

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from engine.results import MapSequence
+from engine.server.drawing import source_under
 from engine.strokes import Stroke
-from pages.parts.aiming import source_under
 from tests.storage.samples import sample_location
 
 

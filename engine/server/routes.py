@@ -4,27 +4,20 @@ from __future__ import annotations
 
 import secrets
 from collections import Counter
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import anyio
-import streamlit as st
-from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from engine.errors import SoundsightError
 from engine.files import whole_or_nothing
-from engine.server import Job, Workspace
-from pages.parts.cookie import VisitorCookie
-from pages.parts.hosting import host
-from pages.parts.tickets import redeem
-
-MIDDLEWARE = [Middleware(VisitorCookie)]
+from engine.server.cookie import COOKIE
+from engine.server.signed_urls import Subject, subject_of
+from engine.server.workspaces import Workspace
+from engine.workers import Job
 
 _REPORT_EVERY_S = 0.4
 _LOOK_EVERY_S = 0.02
@@ -33,19 +26,8 @@ _PRIVATE = {"cache-control": "private, no-cache", "x-content-type-options": "nos
 _arriving_bytes: Counter[str] = Counter()
 
 
-@asynccontextmanager
-async def lifespan(_: st.App) -> AsyncIterator[None]:
-    """Workers start, and the demos are prepared, before the first visitor comes."""
-    host()
-    import_module("pages.parts.takeaway")  # and with it nearly all that a page needs
-    try:
-        yield
-    finally:
-        host().close()
-
-
-def routes() -> list[Route]:
-    base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+def routes(base_path: str) -> list[Route]:
+    base = f"/{base_path.strip('/')}".rstrip("/")
     return [
         Route(base + "/files/{code}", _send_file),
         Route(base + "/uploads/{code}", _take_upload, methods=["PUT"]),
@@ -67,9 +49,13 @@ def job_state(job: Job) -> dict[str, Any]:
     return {"share": update.share, "stage": stage, "finished": job.finished, "partial": bool(update.partial)}
 
 
+def _subject(request: Request) -> Subject | None:
+    return subject_of(request.path_params["code"], request.cookies.get(COOKIE))
+
+
 async def _follow_job(request: Request) -> Response:
     """Answers as soon as the job ends, or else after a moment."""
-    if not isinstance(job := redeem(request), Job):
+    if not isinstance(job := _subject(request), Job):
         return PlainTextResponse("There is no such job.", 404)
     if request.method == "DELETE":
         job.cancel()
@@ -80,13 +66,13 @@ async def _follow_job(request: Request) -> Response:
 
 
 def _send_file(request: Request) -> Response:
-    if not isinstance(file := redeem(request), Path) or not file.is_file():
+    if not isinstance(file := _subject(request), Path) or not file.is_file():
         return PlainTextResponse("There is no such file.", 404)
     return FileResponse(file, filename=file.name, headers=_PRIVATE)
 
 
 async def _take_upload(request: Request) -> Response:
-    if not isinstance(workspace := redeem(request), Workspace):
+    if not isinstance(workspace := _subject(request), Workspace):
         return PlainTextResponse("Reload the page and try again.", 404)
     if "content-length" not in request.headers or "transfer-encoding" in request.headers:
         return PlainTextResponse("An upload must state its size.", 411)

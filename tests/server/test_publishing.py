@@ -8,14 +8,12 @@ from engine.evaluation import Outline, reference_from_masks
 from engine.progress import ignore
 from engine.results import MapSequence
 from engine.server import HostSettings
+from engine.server.presentation import Panel, PlayerSettings, Presentation
+from engine.server.publishing import publish, published
 from engine.server.shares import Shares
 from engine.server.workspaces import Workspaces
-from engine.storage.work import Analysis
+from engine.storage.work import Analysis, Work, part_of
 from engine.strokes import Stroke
-from pages.parts.notes import Notes, Span, read_notes
-from pages.parts.presentation import Panel, Presentation, Reel
-from pages.parts.publishing import publish, published
-from pages.parts.tasks import WorkParts
 from tests.media.slate import VARIANTS, ffmpeg, lateness_ms, number_on, write_slate
 from tests.storage.samples import sample_location
 
@@ -35,18 +33,20 @@ def share(tmp_path):
     (outputs / "download").mkdir(parents=True)
     for name in (*PLAYED, "earlier.mp4", "download/repaired.mp4"):
         (outputs / name).touch()
-    reel = Reel(video=PLAYED[0], start_s=1, duration_s=2, fps=25, aspect=1, panels=(Panel(layer="layer"),))
+    player = PlayerSettings(
+        video=PLAYED[0], start_s=1, duration_s=2, fps=25, aspect=1, panels=(Panel(layer="layer"),)
+    )
     strokes = tuple(Stroke(time=time_s, label="source", points=((0.5, 0.5),)) for time_s in TIMES_S)
     outlines = tuple(Outline.box(time_s, 0, 0, 1, 1) for time_s in TIMES_S)
     reference = reference_from_masks(TIMES_S, [np.full((9, 16), k) for k in (1, 2, 3)], origin="masks")
-    notes = Notes(way="paper", outlines=outlines, regions=outlines, names={1: "Drum", 2: "Elsewhere"})
+    drawn = {"strokes": strokes, "outlines": outlines, "regions": outlines, "reference": reference}
 
     def shared(clip, *results):
         analyses = tuple(Analysis("locate", "synchrony", {}, result) for result in results)
-        parts = WorkParts(clip, analyses, strokes, notes.names, reference)
-        shown = Presentation(headline="Found.", reel=reel.but(names={1: "Drum"}))
-        shares, maker = Shares(settings), Workspaces(settings).open()
-        return shares.open(publish(shares, maker, shown, outputs, parts, notes, ignore).token)
+        work = Work.of(clip, analyses=analyses, way="paper", names={1: "Drum", 2: "Elsewhere"}, **drawn)
+        shown, maker = Presentation(headline="Found.", player=player), Workspaces(settings).open()
+        own_sound = replace(clip, sound_delay_s=0)
+        return Shares(settings).open(publish(maker, shown, outputs, own_sound, work, ignore).token)
 
     return shared
 
@@ -54,12 +54,12 @@ def share(tmp_path):
 def test_a_shared_range_holds_only_its_own_frames_sound_and_outputs(share, slate):
     project = share(engine.open_clip(slate, start_s=1, end_s=3, sound_delay_s=0.2))
     files = {path.name for path in project.folder.rglob("*") if path.is_file()}
-    assert files == {*PLAYED, "shared.json", "slate.mp4", "notes.json", "work.soundsight"}
+    assert files == {*PLAYED, "shared.json", "slate.mp4", "work.soundsight"}
     assert published(project).headline == "Found."
     whole = engine.open_clip(project.video)
     assert [number_on(frame) for _, frame in whole.frames()] == list(range(25, 75))
-    assert lateness_ms(whole.sound(), 1, 2) == pytest.approx(200, abs=1)
-    assert Span.model_validate(project.work().clip) == Span.model_validate(whole)
+    assert lateness_ms(whole.sound(), 1, 2) == pytest.approx(0, abs=1)  # the test shift is not baked in
+    assert (part_of(project.work().clip), project.work().clip.sound_delay_s) == (part_of(whole), 0.2)
 
 
 def test_the_work_on_a_range_moves_to_the_excerpts_clock_and_the_rest_stays_behind(share, slate):
@@ -71,10 +71,9 @@ def test_the_work_on_a_range_moves_to_the_excerpts_clock_and_the_rest_stays_behi
     location = replace(location, heat=masks, sources=(source,), offset=offset, loudness=loudness)
     project = share(engine.open_clip(slate, start_s=1, end_s=3), location)
 
-    work, notes = project.work(), read_notes(project, None)
-    assert (notes.strokes, notes.way) == (work.strokes, "paper")
-    assert notes.names == work.names == {1: "Drum"}
-    drawn_s = [*(each.time for each in work.strokes), *(o.time_s for o in notes.outlines + notes.regions)]
+    work = project.work()
+    assert (work.way, work.names) == ("paper", {1: "Drum"})
+    drawn_s = [*(each.time for each in work.strokes), *(o.time_s for o in work.outlines + work.regions)]
     assert [*drawn_s, *work.reference.masks.times_s] == pytest.approx([0.4] * 4)
     assert work.reference.masks[0].max() == 2
     moved = work.latest().result
@@ -101,7 +100,7 @@ def test_only_the_chosen_sound_track_is_shared(share, slate, tmp_path):
 )
 def test_a_whole_file_is_shared_as_it_plays_but_without_its_tags(share, slate, tmp_path, name, how):
     tags = "-metadata location=+48.8584+002.2945/ -metadata title=Kitchen -metadata:s:v title=Kitchen"
-    original = engine.open_clip(ffmpeg(slate, tmp_path / name, f"{how} {tags}"), sound_delay_s=0.2)
+    original = engine.open_clip(ffmpeg(slate, tmp_path / name, f"{how} {tags}"))
     project = share(original)
     assert b"Kitchen" in original.path.read_bytes()
     assert not any(tag in project.video.read_bytes() for tag in (b"Kitchen", b"48.8584", b"loci"))

@@ -4,46 +4,28 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import reduce
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 import engine
 from engine.calls.correct import correct_frame
-from engine.evaluation import Reference, read_reference
+from engine.evaluation import Outline, Reference, Scores, read_reference, reference_from_outlines, score
 from engine.media import Clip
 from engine.methods.registry import DEFAULT_METHOD
 from engine.progress import Progress
 from engine.results import Location, MapSequence, Source
-from engine.server import Project
+from engine.server.markup import Row
 from engine.storage.saved import save_work
-from engine.storage.work import Analysis, Work
+from engine.storage.work import Work
 from engine.strokes import Stroke
 
-if TYPE_CHECKING:
-    from pages.parts.markup import Row
 
-
-@dataclass(frozen=True)
-class WorkParts:
-    """A `Work` but for the clip's fingerprint, which takes reading the file."""
-
-    clip: Clip
-    analyses: tuple[Analysis, ...]
-    strokes: tuple[Stroke, ...]
-    names: dict[int, str]
-    reference: Reference | None
-
-    def joined(self) -> Work:
-        work = Work.of(self.clip, strokes=self.strokes, names=self.names, reference=self.reference)
-        return reduce(Work.with_analysis, self.analyses, work)
-
-
-def save(work: WorkParts, video: Path | None, target: Path) -> Path:
-    return save_work(work.joined(), target, video=video)
+def save(work: Work, clip: Clip, with_clip: bool, target: Path) -> Path:
+    work = replace(work, clip=replace(work.clip, fingerprint=clip.fingerprint))
+    return save_work(work, target, video=clip.path if with_clip else None)
 
 
 def write_download(
@@ -61,11 +43,8 @@ def read_uploaded_reference(name: str, upload: Path, clip: Clip) -> Reference:
         upload.unlink()
 
 
-def keep_reference(project: Project, clip: Clip, read: Callable[[], Reference]) -> Work:
-    """The project's work, saved with a new reference."""
-    work = replace(project.work() or Work.of(clip), reference=read())
-    project.save(work)
-    return work
+def score_against(truth: Reference | tuple[Outline, ...], location: Location, clip: Clip) -> Scores:
+    return score(truth if isinstance(truth, Reference) else reference_from_outlines(truth, clip), location)
 
 
 def stroked_frame(clip: Clip, strokes: Sequence[Stroke], start: Location) -> Location:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -51,6 +51,19 @@ def location_words(location: Location) -> tuple[str, str]:
         headline = f"The sound comes from {counted(len(sources), 'object').lower()}."
     heard = "; ".join(f"{source.name} is heard for {length_text(_heard_s(source))}" for source in sources)
     return headline, f"{heard}. {_remark(location)}"
+
+
+def silence_note(locations: Mapping[str, Location], times_s: Sequence[float]) -> str:
+    """Why a result can score 0 although it has found the object."""
+    silent = [
+        title
+        for title, each in locations.items()
+        if each.found and not any(source.sounds_at(t) for t in times_s for source in each.sources)
+    ]
+    return (
+        f"{' and '.join(silent)} heard no source on the reference's frames, so marks nothing there and has "
+        "an IoU of 0. Draw the reference on a frame where the source sounds."
+    ) * bool(silent)
 
 
 def _remark(location: Location) -> str:

@@ -14,7 +14,7 @@ from engine.results import Location, MapSequence, Source
 
 def content_key(location: Location) -> int:
     """Tells results apart. It is cheap after the first time, since bytes keep their hashes."""
-    masks = ((source.id, source.masks.packed, source.spans_s) for source in location.sources)
+    masks = ((source.id, source.masks.packed, source.spans_s, source.events_s) for source in location.sources)
     return hash((location.heat.times_s.tobytes(), location.heat.packed, *masks))
 
 

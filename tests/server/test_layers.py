@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.results import Location, MapSequence, Source
-from pages.parts.layers import content_key, write_layer
+from engine.server.layers import content_key, write_layer
 
 
 def random_location(seed):

@@ -1,18 +1,10 @@
-"""A measured offset with the visitor's nudge on top."""
+"""A measured offset with the user's nudge on top."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
-import numpy as np
-
 from engine.results import Offset, OffsetPiece
-from pages.parts import choices
-from pages.parts.components import news
-from pages.parts.player import player_key
-from pages.parts.presentation import Nudge
-
-_FINE_REACH_MS = 500
 
 
 def trusted_pieces(offset: Offset) -> tuple[OffsetPiece, ...]:
@@ -20,15 +12,6 @@ def trusted_pieces(offset: Offset) -> tuple[OffsetPiece, ...]:
     if not offset.confident or offset.offset_ms is None:
         return ()
     return offset.pieces or (OffsetPiece(0, 1, offset.offset_ms, offset.offset_ms),)
-
-
-def nudge_for(offset: Offset) -> Nudge:
-    """A sure measurement needs a fine control; a doubtful one needs the whole range that was searched."""
-    if changed := news(player_key(), "nudge"):
-        choices.keep("nudge", changed["ms"], 0)
-    searched_ms = 0 if offset.confident else round(np.abs(offset.lags_ms).max(initial=0))
-    reach_ms = max(_FINE_REACH_MS, searched_ms)
-    return Nudge(ms=choices.number("nudge", 0, -reach_ms, reach_ms), reach_ms=reach_ms)
 
 
 def nudged(offset: Offset, later_ms: float) -> Offset | None:
@@ -42,3 +25,9 @@ def nudged(offset: Offset, later_ms: float) -> Offset | None:
         for each in offset.pieces
     )
     return replace(offset, offset_ms=offset.offset_ms - later_ms, pieces=pieces)
+
+
+def shift_notes(sound_delay_s: float) -> tuple[str, ...]:
+    """What to say wherever a test shift is part of the answer."""
+    note = f"As a test, the sound was shifted by {1000 * sound_delay_s:+.0f} ms. The offset includes that."
+    return (note,) if sound_delay_s else ()

@@ -3,7 +3,7 @@ import pytest
 from starlette.datastructures import Headers
 from starlette.responses import HTMLResponse, PlainTextResponse
 
-from pages.parts.cookie import COOKIE, VisitorCookie
+from engine.server.cookie import COOKIE, VisitorCookie
 
 
 def headers_sent(response, **request_headers):
@@ -29,6 +29,7 @@ def test_the_cookie_works_in_a_hosting_services_frame(scheme, reach):
     assert headers_sent(HTMLResponse(), x_forwarded_proto=scheme)["set-cookie"].endswith(reach)
 
 
-def test_a_cookie_is_never_replaced_nor_sent_with_a_file():
-    assert "set-cookie" not in headers_sent(HTMLResponse(), cookie=f"{COOKIE}=kept")
+def test_a_cookie_is_renewed_as_it_is_and_never_sent_with_a_file():
+    kept = f"{COOKIE}={'kept' * 8}"
+    assert headers_sent(HTMLResponse(), cookie=kept)["set-cookie"].startswith(f"{kept}; Max-Age=")
     assert "set-cookie" not in headers_sent(PlainTextResponse())

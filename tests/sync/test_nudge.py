@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engine.results import Offset, OffsetPiece
-from pages.parts.nudging import nudged, trusted_pieces
+from engine.sync.nudge import nudged, trusted_pieces
 
 JUMPING = Offset("synchrony", 100, True, pieces=(OffsetPiece(0, 30, 100, 130), OffsetPiece(30, 60, 430, 460)))
 
