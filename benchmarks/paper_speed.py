@@ -19,7 +19,7 @@ from engine.methods.registry import find_method
 from engine.methods.sparse.analysis import intervals, problem
 from engine.methods.sparse.pursuit import basis_pursuit
 from engine.methods.sparse.settings import SparseSettings
-from engine.methods.sparse.wavelets import Transform
+from engine.methods.sparse.wavelets import WaveletTransform
 from engine.progress import ignore
 from engine.scenes import Scene
 
@@ -43,7 +43,7 @@ def sparse_against_whole(clip: engine.Clip, pixels: int) -> None:
     footage = Footage.of(clip, pixels)
     frames = np.array(list(greys(footage.held(ignore, fewest=1))), np.float32)
     energy = frame_energy(clip, footage.rate_hz, len(frames))
-    transform = Transform(frames.shape[1:], settings.wavelet, settings.levels)
+    transform = WaveletTransform(frames.shape[1:], settings.wavelet, settings.levels)
     fast_s = whole_s = gap = 0.0
     for first, interval in intervals(frames, settings.interval_frames):
         differences = np.diff(interval, axis=0)

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from engine.calls.analyse import Video, as_clip
-from engine.errors import InputError
-from engine.methods.synchrony.regions import RegionScore, rank_boxes
+from engine.methods.registry import DEFAULT_METHOD, find_method
+from engine.methods.synchrony.regions import rank_boxes
 from engine.methods.synchrony.settings import SynchronySettings
 from engine.progress import Progress, ignore
+from engine.results.regions import RegionScore, checked_boxes
 
 
 def rank_regions(
@@ -16,6 +17,7 @@ def rank_regions(
     boxes: Sequence[Sequence[float]],
     *,
     time_s: float | None = None,
+    method: str = DEFAULT_METHOD,
     progress: Progress = ignore,
 ) -> list[RegionScore]:
     """Rank boxes by how well what moves in each keeps time with the sound, best first.
@@ -23,11 +25,8 @@ def rank_regions(
     A box is x0, y0, x1, y1 in shares of the picture. With `time_s`, it holds what is in it at that time,
     wherever that moves within the shot; without, whatever is in it for most of each shot.
     """
-    for box in boxes:
-        if len(box) != 4 or not (0 <= box[0] < box[2] <= 1 and 0 <= box[1] < box[3] <= 1):
-            raise InputError(
-                f"{list(box)} is not a box: give x0, y0, x1, y1 from 0 to 1, with x0 < x1 and y0 < y1."
-            )
-    return rank_boxes(
-        as_clip(video), [(x0, y0, x1, y1) for x0, y0, x1, y1 in boxes], time_s, SynchronySettings(), progress
-    )
+    if find_method("track", method).name == "appearance":
+        from engine.methods.appearance import ranking  # slow to import
+
+        return list(ranking.rank_regions(as_clip(video), boxes, time_s=time_s, progress=progress))
+    return rank_boxes(as_clip(video), checked_boxes(boxes), time_s, SynchronySettings(), progress)

@@ -21,5 +21,5 @@ def write(export: Export, target: Path) -> None:
                 f"{video}:{seen.source.id}",
                 f"{seen.activity:.3f}",
             )
-            for seen in export.detections()
+            for seen in export.frame_boxes()
         )

@@ -25,5 +25,5 @@ def write(export: Export, target: Path) -> None:
                 f"{seen.activity:.3f}",
                 *(f"{place_px:.1f}" for place_px in seen.box * (2 * export.size_px)),
             )
-            for seen in export.detections()
+            for seen in export.frame_boxes()
         )

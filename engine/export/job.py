@@ -25,8 +25,8 @@ from engine.results.lanes import Lane, lanes_of
 from engine.results.maps import nearest_index
 
 
-class Detection(NamedTuple):
-    """A source in one frame. `box` is x0, y0, x1, y1 in shares, within the picture."""
+class FrameBox(NamedTuple):
+    """A source in one frame. `box` is x0, y0, x1, y1 normalized, within the picture."""
 
     frame: int
     time_s: float
@@ -65,12 +65,12 @@ class Export:
     def each_frame(self) -> Iterator[tuple[float, int]]:
         return reported(self.frames, self.clip, self.progress)
 
-    def detections(self) -> Iterator[Detection]:
+    def frame_boxes(self) -> Iterator[FrameBox]:
         for time_s, number in self.each_frame():
             for source in self.location.sources:
                 if box := source.box_at(time_s):
                     activity = float(source.activity[nearest_index(source.times_s, time_s)])
-                    yield Detection(number, time_s, source, np.clip(box, 0, 1), activity)
+                    yield FrameBox(number, time_s, source, np.clip(box, 0, 1), activity)
 
     def spans(self) -> list[tuple[float, float, Lane]]:
         """Each span of the range in which something sounds, to the millisecond and in order."""

@@ -9,11 +9,13 @@ import cv2
 import numpy as np
 
 from engine.audio.level import loudness
+from engine.gaussian import REACH_SIGMAS, gaussian_over_time
 from engine.media import Clip
 from engine.methods.paper_settings import PAPER_PIXELS
 from engine.results import Location, MapSequence, Source
 from engine.results.diagnostics import Diagnostics
 from engine.results.location import INSIDE
+from engine.results.spans import spans_where
 
 _BLOCK_FRAMES = 64
 
@@ -35,24 +37,18 @@ def paper_location(
 
 def smoothed(maps: Iterable[np.ndarray], sigma_frames: float, sigma_px: float) -> Iterator[np.ndarray]:
     """Maps under Gaussians in time and space, a few at a time. `sigma_px` is at a size of 320×240."""
-    reach = math.ceil(4 * sigma_frames)
-    kernel = cv2.getGaussianKernel(2 * reach + 1, sigma_frames, cv2.CV_32F)
+    reach = math.ceil(REACH_SIGMAS * sigma_frames)
     held: list[np.ndarray] = []
-
-    def over_time() -> np.ndarray:
-        rows = np.reshape(held, (len(held), -1))
-        mixed = cv2.sepFilter2D(rows, -1, np.ones(1, np.float32), kernel, borderType=cv2.BORDER_REFLECT)
-        return mixed.reshape(len(held), *held[0].shape)
 
     given = 0  # how many of those held are only there as the past of the others
     for image in maps:
         held.append(blurred(image, sigma_px))
         if len(held) == _BLOCK_FRAMES + 2 * reach:
-            yield from over_time()[given : len(held) - reach]
+            yield from gaussian_over_time(np.array(held), sigma_frames)[given : len(held) - reach]
             del held[:_BLOCK_FRAMES]
             given = reach
     if held:
-        yield from over_time()[given:]
+        yield from gaussian_over_time(np.array(held), sigma_frames)[given:]
 
 
 def blurred(image: np.ndarray, sigma_px: float) -> np.ndarray:
@@ -95,11 +91,3 @@ def source_from_heat(heat: MapSequence, *, id: int = 1, threshold: float = 0.5) 
     return Source(
         id, f"Source {id}", packed, boxes, activity, spans_where(heat.times_s, ~np.isnan(boxes[:, 0]))
     )
-
-
-def spans_where(times_s: np.ndarray, sounding: np.ndarray) -> tuple[tuple[float, float], ...]:
-    """The (start, end) of each run of frames that are `sounding`."""
-    step_s = times_s[-1] - times_s[-2] if len(times_s) > 1 else 0.0
-    edges_s = np.append(times_s, times_s[-1] + step_s)
-    changes_s = edges_s[np.flatnonzero(np.diff(sounding, prepend=False, append=False))].tolist()
-    return tuple(zip(changes_s[::2], changes_s[1::2], strict=True))

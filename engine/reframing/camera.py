@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import cv2
 import numpy as np
+
+from engine.gaussian import gaussian_over_time
 
 GLIDE_S = 0.5
 SLACK = 0.3  # how far the subject's centre may stray from its place, as a share of the window
@@ -57,7 +58,4 @@ def leaps_in(centres: np.ndarray) -> np.ndarray:
 def steadied(values: np.ndarray, times_s: np.ndarray, spread_s: float, leaps: np.ndarray) -> np.ndarray:
     """(T, K) values under a Gaussian in time, which never reaches across a leap."""
     sigma = spread_s * (len(times_s) - 1) / max(times_s[-1] - times_s[0], 1e-3) + 1e-3
-    kernel = cv2.getGaussianKernel(2 * round(3 * sigma) + 1, sigma)
-    return np.concatenate(
-        [cv2.filter2D(part, -1, kernel, borderType=cv2.BORDER_REPLICATE) for part in np.split(values, leaps)]
-    )
+    return np.concatenate([gaussian_over_time(part, sigma) for part in np.split(values, leaps)])

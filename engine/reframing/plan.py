@@ -11,7 +11,7 @@ from engine.media import Clip
 from engine.progress import Progress
 from engine.reframing.camera import leaps_in, window_corners, window_size
 from engine.reframing.framing import Framing
-from engine.reframing.shots import Shot, shots_of
+from engine.reframing.shots import ShotSummary, shots_of
 from engine.reframing.subjects import Subject, choose, subjects_in
 from engine.results import Location, Spans
 from engine.results.spans import runs
@@ -29,7 +29,7 @@ class Crop:
 
 
 @dataclass(frozen=True, eq=False)
-class Segment:
+class ReframeSegment:
     """The frames between two cuts of the reframed video. With two crops, each fills half of the frame."""
 
     name: str
@@ -44,7 +44,7 @@ class ReframePlan:
 
     clip: Clip
     size_px: tuple[int, int]
-    segments: tuple[Segment, ...]
+    segments: tuple[ReframeSegment, ...]
 
     @property
     def spans_s(self) -> Spans:
@@ -67,7 +67,7 @@ class ReframePlan:
             listed
         )
 
-    def places(self, segment: Segment) -> list[tuple[int, int, int, int]]:
+    def places(self, segment: ReframeSegment) -> list[tuple[int, int, int, int]]:
         """The x, y, width and height that each of a segment's crops fills in the reframed video."""
         width, height = self.size_px
         if len(segment.crops) == 1:
@@ -78,7 +78,7 @@ class ReframePlan:
 
 
 def plan(clip: Clip, location: Location, framing: Framing, progress: Progress) -> ReframePlan:
-    segments: list[Segment] = []
+    segments: list[ReframeSegment] = []
     widest_px, frame_counts = [], []
     for shot in shots_of(clip, location.cuts_s, progress):
         framer = _ShotFramer(shot, subjects_in(shot, location), np.array([clip.width, clip.height]), framing)
@@ -92,13 +92,13 @@ def plan(clip: Clip, location: Location, framing: Framing, progress: Progress) -
 
 class _ShotFramer:
     def __init__(
-        self, shot: Shot, subjects: Sequence[Subject], size_px: np.ndarray, framing: Framing
+        self, shot: ShotSummary, subjects: Sequence[Subject], size_px: np.ndarray, framing: Framing
     ) -> None:
         self.shot, self.subjects, self.size_px, self.framing = shot, subjects, size_px, framing
         self.times_s = np.array(shot.times_s)
         self.picture = shot.picture * size_px
 
-    def segments(self) -> Iterator[Segment]:
+    def segments(self) -> Iterator[ReframeSegment]:
         shape = self.framing.shape
         for frames, shown in choose(self.subjects, self.times_s, self._fit_together, self.framing.stack):
             if len(shown) == 1 or self._fit_together(*shown):
@@ -114,7 +114,7 @@ class _ShotFramer:
                 " and ".join(each.name for each in shown),
                 any(s.sounding[frames].any() for s in shown),
             )
-            yield Segment(name, self.times_s[frames], tuple(crops), has_source)
+            yield ReframeSegment(name, self.times_s[frames], tuple(crops), has_source)
 
     def _fit_together(self, *pair: Subject) -> bool:
         both = pair[0].seen & pair[1].seen

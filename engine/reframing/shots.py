@@ -23,7 +23,7 @@ EDGE = 8  # grey levels between two rows
 
 
 @dataclass(eq=False)
-class Shot:
+class ShotSummary:
     """The frames between two cuts. Its maps are small and grey.
 
     Attributes
@@ -87,7 +87,7 @@ class Shot:
         self.saliency[-1] += busy
 
 
-def shots_of(clip: Clip, cuts_s: Sequence[float], progress: Progress) -> Iterator[Shot]:
+def shots_of(clip: Clip, cuts_s: Sequence[float], progress: Progress) -> Iterator[ShotSummary]:
     """Each shot in turn, from one pass over the picture."""
     frames = clip.frames(clip.size_for(min(PIXELS, clip.width * clip.height)), "gray")
     timed = reported(frames, clip, progress, "Framing")
@@ -95,7 +95,7 @@ def shots_of(clip: Clip, cuts_s: Sequence[float], progress: Progress) -> Iterato
         shot, sampled_s = None, -np.inf
         for _, time_s, grey in own:
             if shot is None:
-                shot, before = Shot(np.zeros_like(grey), np.zeros(grey.shape, np.int32)), grey
+                shot, before = ShotSummary(np.zeros_like(grey), np.zeros(grey.shape, np.int32)), grey
             shot.times_s.append(time_s)
             if time_s - sampled_s >= SAMPLE_S:
                 shot.sample(grey, before)

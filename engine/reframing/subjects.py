@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.reframing.shots import Shot
+from engine.reframing.shots import ShotSummary
 from engine.results import Face, Location, Source
 from engine.results.lanes import label_of
 from engine.results.maps import nearest_indices
@@ -47,7 +47,7 @@ class Subject:
     standing: float
 
 
-def subjects_in(shot: Shot, location: Location) -> list[Subject]:
+def subjects_in(shot: ShotSummary, location: Location) -> list[Subject]:
     """The sources and faces that the shot shows, and last its busiest place, which is always there."""
     times_s = np.array(shot.times_s)
     known: list[Source | Face] = [*location.sources, *location.silent_faces, *filter(None, [location.guess])]

@@ -25,7 +25,7 @@ PICTURE_WIDTH_PX = 480
 
 
 @dataclass(frozen=True, eq=False)
-class Panel:
+class DiagnosticPanel:
     """A titled chart or (H, W, 3) uint8 picture."""
 
     title: str
@@ -34,7 +34,7 @@ class Panel:
     picture: np.ndarray | None = None
 
 
-def how_it_works(location: Location) -> list[Panel]:
+def how_it_works(location: Location) -> list[DiagnosticPanel]:
     """The panels that explain a result, in the order of the method's steps."""
     match steps := location.diagnostics:
         case SynchronyDiagnostics():
@@ -45,31 +45,31 @@ def how_it_works(location: Location) -> list[Panel]:
             return list(_sparse(steps))
         case MotionDiagnostics():
             caption = "The flow's mean size over the clip. The sound plays no part."
-            return [Panel("Speed", caption, picture=_heat_over(steps.picture, steps.speed))]
+            return [DiagnosticPanel("Speed", caption, picture=_heat_over(steps.picture, steps.speed))]
         case AppearanceDiagnostics():
             return list(_appearance(steps, location.heat.times_s))
     return []
 
 
-def _synchrony(steps: SynchronyDiagnostics, offset: Offset | None) -> Iterator[Panel]:
+def _synchrony(steps: SynchronyDiagnostics, offset: Offset | None) -> Iterator[DiagnosticPanel]:
     caption = "Brighter places move more in time with the sound than chance allows."
-    yield Panel("Evidence", caption, picture=_heat_over(steps.picture, steps.evidence))
+    yield DiagnosticPanel("Evidence", caption, picture=_heat_over(steps.picture, steps.evidence))
     if offset is not None and len(offset.lags_ms):
         caption = (
             "The evidence at each offset. A peak above chance means a visible source, and gives its offset."
         )
-        yield Panel("Lag curve", caption, figure=offset_curve(offset))
+        yield DiagnosticPanel("Lag curve", caption, figure=offset_curve(offset))
 
 
-def _cca(steps: CcaDiagnostics, times_s: np.ndarray) -> Iterator[Panel]:
+def _cca(steps: CcaDiagnostics, times_s: np.ndarray) -> Iterator[DiagnosticPanel]:
     at = f"at {steps.picture_time_s:.2f} s"
     for name, flow in (("velocity", steps.velocity), ("acceleration", steps.acceleration)):
         caption = f"The flow's {name} {at}: hue is its direction and brightness its size."
-        yield Panel(name.capitalize(), caption, picture=_enlarged(flow))
+        yield DiagnosticPanel(name.capitalize(), caption, picture=_enlarged(flow))
     caption = "QuickShift cuts each frame into regions of like colour and motion."
-    yield Panel("Regions", caption, picture=_bordered(steps.picture, steps.regions))
+    yield DiagnosticPanel("Regions", caption, picture=_bordered(steps.picture, steps.regions))
     caption = "K-means joins the regions of all frames into worms. The liveliest are numbered."
-    yield Panel("Worms", caption, picture=_worm_picture(steps.worms, steps.series_worms))
+    yield DiagnosticPanel("Worms", caption, picture=_worm_picture(steps.worms, steps.series_worms))
     names = [
         f"{worm + 1} {'acc.' if accelerates else 'vel.'}"
         for worm, accelerates in zip(steps.series_worms, steps.series_accelerates, strict=True)
@@ -80,44 +80,48 @@ def _cca(steps: CcaDiagnostics, times_s: np.ndarray) -> Iterator[Panel]:
         figure.add_bar(x=names, y=steps.weights[pair], marker_color=source_colour(pair + 1))
         figure.add_hline(steps.weight_threshold, line={"color": GREY, "dash": "dash"})
         caption = "The visual basis vector. A worm whose weight passes the line is part of the source."
-        yield Panel(f"{which} canonical weights", caption, figure=figure)
+        yield DiagnosticPanel(f"{which} canonical weights", caption, figure=figure)
         variates = {"Picture": steps.visual_variates[pair], "Sound": steps.audio_variates[pair]}
         caption = f"The two mixes of features over time. Their correlation is {correlation:.2f}."
-        yield Panel(f"{which} canonical variates", caption, figure=_lines(times_s, variates))
+        yield DiagnosticPanel(f"{which} canonical variates", caption, figure=_lines(times_s, variates))
 
 
-def _sparse(steps: SparseDiagnostics) -> Iterator[Panel]:
+def _sparse(steps: SparseDiagnostics) -> Iterator[DiagnosticPanel]:
     start_s, end_s = steps.interval_s
     caption = (
         f"What changed from {start_s:.2f} s to {end_s:.2f} s. Its wavelet coefficients are the features."
     )
-    yield Panel("Frame differences", caption, picture=_heat_over(steps.picture, steps.difference))
+    yield DiagnosticPanel("Frame differences", caption, picture=_heat_over(steps.picture, steps.difference))
     caption = f"The {steps.coefficients} coefficients that reproduce the sound's energy then, as pixels."
-    yield Panel("Sparse solution", caption, picture=_heat_over(steps.picture, np.abs(steps.solution)))
+    yield DiagnosticPanel(
+        "Sparse solution", caption, picture=_heat_over(steps.picture, np.abs(steps.solution))
+    )
 
 
-def _appearance(steps: AppearanceDiagnostics, times_s: np.ndarray) -> Iterator[Panel]:
+def _appearance(steps: AppearanceDiagnostics, times_s: np.ndarray) -> Iterator[DiagnosticPanel]:
     caption = "The mean change from frame to frame. Patches are gathered where it is high."
-    yield Panel("Frame difference", caption, picture=_side_by_side(steps.difference[None]))
+    yield DiagnosticPanel("Frame difference", caption, picture=_side_by_side(steps.difference[None]))
     caption = "How much each pixel varies over the clip."
-    yield Panel("Standard deviation", caption, picture=_side_by_side(steps.deviation[None]))
+    yield DiagnosticPanel("Standard deviation", caption, picture=_side_by_side(steps.deviation[None]))
     caption = "The mean of the patches as gathered (left) and as aligned (right)."
     means = np.stack([steps.mean_before, steps.mean_after])
-    yield Panel("Before and after alignment", caption, picture=_side_by_side(means))
+    yield DiagnosticPanel("Before and after alignment", caption, picture=_side_by_side(means))
     caption = "The patterns whose coefficients share the most information with the sound."
-    yield Panel("Audio-visual bases", caption, picture=_side_by_side(steps.dependent_bases))
+    yield DiagnosticPanel("Audio-visual bases", caption, picture=_side_by_side(steps.dependent_bases))
     caption = "The leading principal components of what is left."
-    yield Panel("Visual bases", caption, picture=_side_by_side(steps.independent_bases))
+    yield DiagnosticPanel("Visual bases", caption, picture=_side_by_side(steps.independent_bases))
     figure = blank_chart("Frequency (Hz)", "Weight", height=280)
     for index, basis in enumerate(steps.audio_bases):
         line = series_line(index) | {"width": 1.5}
         figure.add_scatter(
             x=steps.frequencies_hz, y=basis, mode="lines", line=line, name=f"Basis {index + 1}"
         )
-    yield Panel("Audio bases", "The spectra whose coefficients share the most with the patch.", figure=figure)
+    yield DiagnosticPanel(
+        "Audio bases", "The spectra whose coefficients share the most with the patch.", figure=figure
+    )
     caption = "The first audio-visual coefficient of the patch and of the sound."
     coefficients = {"Picture": steps.visual_coefficient, "Sound": steps.audio_coefficient}
-    yield Panel("Coefficients", caption, figure=_lines(times_s, coefficients))
+    yield DiagnosticPanel("Coefficients", caption, figure=_lines(times_s, coefficients))
 
 
 def _lines(times_s: np.ndarray, series: Mapping[str, np.ndarray]) -> go.Figure:

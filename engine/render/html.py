@@ -9,7 +9,7 @@ import cv2
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from engine.render.diagnostics import Panel
+from engine.render.diagnostics import DiagnosticPanel
 from engine.render.palette import GREY
 
 _STYLE = """
@@ -46,7 +46,7 @@ def figure_html(figure: go.Figure) -> str:
     return themed.to_html(full_html=False, include_plotlyjs=False, config={"displayModeBar": False})
 
 
-def panel_html(panel: Panel) -> str:
+def panel_html(panel: DiagnosticPanel) -> str:
     """A titled chart or picture for the body of a `document`."""
     if panel.picture is None:
         content = figure_html(panel.figure)

@@ -33,6 +33,12 @@ def flags_to_spans(flags: np.ndarray, start_s: float, rate_hz: float, *, shortes
     return tuple((start, end) for start, end in spans_s if end - start >= shortest_s)
 
 
+def spans_where(times_s: np.ndarray, flags: np.ndarray) -> Spans:
+    """As `flags_to_spans`, for frames at any times."""
+    edges_s = np.append(times_s, 2 * times_s[-1] - times_s[-2:][0])
+    return tuple((start, end) for start, end in edges_s[runs(flags)].tolist())
+
+
 def spans_to_flags(spans_s: Spans, times_s: np.ndarray) -> np.ndarray:
     """Which of the times lie in a span."""
     return np.searchsorted(np.ravel(spans_s), times_s, "right") % 2 == 1

@@ -1,4 +1,4 @@
-"""Tracking: line up the busy places, let the sound choose one, and learn its appearance."""
+"""Tracking: align the busy places, let the sound choose one, and learn its appearance."""
 
 from __future__ import annotations
 
@@ -11,17 +11,18 @@ from scipy.ndimage import maximum_filter1d
 from engine.audio.level import SOUND_RATE_HZ
 from engine.errors import AnalysisError
 from engine.media import Clip
-from engine.methods.appearance.model import Learner, Model
+from engine.methods.appearance.model import AppearanceModel, Learner
 from engine.methods.appearance.patches import components, cut
-from engine.methods.appearance.paths import busy_paths
+from engine.methods.appearance.paths import motion_paths
 from engine.methods.appearance.settings import AppearanceSettings
 from engine.methods.paper_footage import one_blas_thread
-from engine.methods.paper_maps import paper_location, spans_where
+from engine.methods.paper_maps import paper_location
 from engine.progress import Progress, Update, between
 from engine.results import Location, MapSequence, Source
 from engine.results.diagnostics import AppearanceDiagnostics
+from engine.results.spans import spans_where
 
-CHANCE_TRIES = 5
+SURROGATES = 5
 SOUNDING_LEVEL = 0.25  # between the sound's floor and its loud moments
 HOLD_S = 0.3
 
@@ -31,7 +32,7 @@ def track(clip: Clip, settings: AppearanceSettings, progress: Progress) -> Locat
     """The paper's track. It always names one source, and notes when that does not beat chance."""
     learner = Learner.of(clip, settings, between(progress, 0, 0.1))
     side_px = learner.side_px
-    gathered = busy_paths(learner.frames, side_px, settings.starts)
+    gathered = motion_paths(learner.frames, side_px, settings.starts)
     first_bases = components(
         np.vstack(
             [learner.rows(poses, side_px)[:: len(gathered)] for poses in gathered] or [np.zeros((1, 1))]
@@ -42,11 +43,11 @@ def track(clip: Clip, settings: AppearanceSettings, progress: Progress) -> Locat
         raise AnalysisError(f"What changes in {clip.name} has no pattern that could be followed.")
     starts = []
     for index, poses in enumerate(gathered):
-        progress(Update(0.1 + 0.35 * index / len(gathered), "Lining up patches"))
-        lined_up = _lined_up(learner, learner.detect(poses, first_bases, finely=False))
-        starts.append((learner.evidence(learner.rows(lined_up, side_px), CHANCE_TRIES), poses, lined_up))
+        progress(Update(0.1 + 0.35 * index / len(gathered), "Aligning patches"))
+        aligned = _aligned(learner, learner.detect(poses, first_bases, finely=False))
+        starts.append((learner.test_information(learner.rows(aligned, side_px), SURROGATES), poses, aligned))
     evidence, first_poses, poses = max(
-        starts, key=lambda start: start[0].information_nats - start[0].usual_nats
+        starts, key=lambda start: start[0].information_nats - start[0].null_mean_nats
     )
 
     model = learner.learn(poses)
@@ -63,11 +64,11 @@ def track(clip: Clip, settings: AppearanceSettings, progress: Progress) -> Locat
     return paper_location("appearance", clip, source.masks, (source,), diagnostics, *notes)
 
 
-def _lined_up(learner: Learner, poses: np.ndarray) -> np.ndarray:
+def _aligned(learner: Learner, poses: np.ndarray) -> np.ndarray:
     """Gathered patches may show several things: bring them all onto that of the most typical."""
     rows = learner.rows(poses, learner.side_px)
     typical = int(np.argmax(rows @ rows.mean(axis=0)))
-    return learner.line_up(poses, learner.side_px, typical, learner.side_px * 5 // 4)
+    return learner.align(poses, learner.side_px, typical, learner.side_px * 5 // 4)
 
 
 def _source(learner: Learner, poses: np.ndarray) -> Source:
@@ -90,7 +91,7 @@ def _source(learner: Learner, poses: np.ndarray) -> Source:
     )
 
 
-def _diagnostics(learner: Learner, first_poses: np.ndarray, model: Model) -> AppearanceDiagnostics:
+def _diagnostics(learner: Learner, first_poses: np.ndarray, model: AppearanceModel) -> AppearanceDiagnostics:
     frames, side_px = learner.frames, learner.side_px
     mean = sum(frames) / len(frames)
     return AppearanceDiagnostics(

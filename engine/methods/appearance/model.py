@@ -25,17 +25,22 @@ from engine.methods.paper_footage import Footage, greys
 from engine.progress import Progress
 
 FEWEST_FRAMES = 48
-LINE_UP_ROUNDS = 2
+ALIGNMENT_ROUNDS = 2
 CHANCE_SIGMAS = 3.5
 LEAST_SPREAD_NATS = 0.02
 
 
-class Evidence(NamedTuple):
-    """The information that is found, what chance usually gives, and a level that it seldom passes."""
+class InformationTest(NamedTuple):
+    """The mutual information that is found, and its mean and spread with the sound far out of step."""
 
     information_nats: float
-    usual_nats: float
-    chance_nats: float
+    null_mean_nats: float
+    null_spread_nats: float
+
+    @property
+    def chance_nats(self) -> float:
+        """A level that chance seldom passes."""
+        return max(self.null_mean_nats, 0.0) + CHANCE_SIGMAS * self.null_spread_nats
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +62,7 @@ class Bases:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class AppearanceModel:
     """What is learned from the patches at (T, 3) `poses`: Φ, Θ, and the (T, K) coefficients α and β."""
 
     poses: np.ndarray
@@ -102,42 +107,42 @@ class Learner:
         poses = shifted(self.frames, poses, bases, reach_px)
         return refined(self.frames, poses, bases, rotation=self.settings.rotation) if finely else poses
 
-    def line_up(self, poses: np.ndarray, side_px: int, example: int, reach_px: int) -> np.ndarray:
+    def align(self, poses: np.ndarray, side_px: int, example: int, reach_px: int) -> np.ndarray:
         """Bring patches onto the thing that the one in frame `example` shows, from up to `reach_px` away.
 
         These rounds use the leading component alone: while patches are apart, others only model the blur.
         """
-        looks = components(vectors(cut([self.frames[example]], poses[[example]], side_px)), 1)
-        if not len(looks):
+        appearance = components(vectors(cut([self.frames[example]], poses[[example]], side_px)), 1)
+        if not len(appearance):
             return poses
-        poses = shifted(self.frames, poses, looks, reach_px)
-        for left in reversed(range(LINE_UP_ROUNDS)):
+        poses = shifted(self.frames, poses, appearance, reach_px)
+        for left in reversed(range(ALIGNMENT_ROUNDS)):
             poses = self.detect(poses, components(self.rows(poses, side_px), 1), finely=not left)
         return poses
 
-    def learn(self, poses: np.ndarray) -> Model:
+    def learn(self, poses: np.ndarray) -> AppearanceModel:
         """Steps 2 and 3."""
         rows = self.rows(poses, self.side_px)
-        looks = Samples.of(rows, VISUAL_COMPONENTS)
-        found = dependent_projections(looks.scores, self.sound.scores, self.settings)
+        appearance = Samples.of(rows, VISUAL_COMPONENTS)
+        found = dependent_projections(appearance.scores, self.sound.scores, self.settings)
         count = self.settings.independent_bases
-        return Model(
+        return AppearanceModel(
             poses,
-            Bases.of(rows, found.visual.T @ looks.axes, count),
+            Bases.of(rows, found.visual.T @ appearance.axes, count),
             Bases.of(self.spectra, found.audio.T @ self.sound.axes, count),
-            looks.scores @ found.visual,
+            appearance.scores @ found.visual,
             self.sound.scores @ found.audio,
         )
 
-    def evidence(self, rows: np.ndarray, tries: int) -> Evidence:
+    def test_information(self, rows: np.ndarray, tries: int) -> InformationTest:
         """What (T, D) vectors share with the sound, against `tries` with the sound far out of step."""
-        looks, sound = Samples.of(rows, VISUAL_COMPONENTS).scores, self.sound.scores
+        appearance, sound = Samples.of(rows, VISUAL_COMPONENTS).scores, self.sound.scores
         found, *by_chance = (
             dependent_projections(
-                looks, np.roll(sound, int(turn * len(sound)), axis=0), self.settings
+                appearance, np.roll(sound, int(turn * len(sound)), axis=0), self.settings
             ).information_nats
             for turn in (0, *np.linspace(0.15, 0.85, tries))
         )
         usual = float(np.mean(by_chance))
         spread = max(float(np.std(by_chance, ddof=1)), LEAST_SPREAD_NATS)
-        return Evidence(max(found, 0.0), usual, max(usual, 0.0) + CHANCE_SIGMAS * spread)
+        return InformationTest(max(found, 0.0), usual, spread)

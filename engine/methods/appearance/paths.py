@@ -35,7 +35,7 @@ def cheapest_path(costs: Iterable[np.ndarray], step_px: int, move_cost: float = 
     return np.array(path[::-1], float)
 
 
-def busy_paths(frames: Sequence[np.ndarray], side_px: int, count: int) -> list[np.ndarray]:
+def motion_paths(frames: Sequence[np.ndarray], side_px: int, count: int) -> list[np.ndarray]:
     """Up to `count` (T, 3) runs of poses that keep apart, along which the frame-difference energy is high."""
     height, width = frames[0].shape
     grid = (width // _GRID_PX, height // _GRID_PX)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
@@ -14,24 +15,20 @@ from engine.methods.appearance.patches import cut
 from engine.methods.appearance.settings import AppearanceSettings
 from engine.methods.paper_footage import one_blas_thread
 from engine.progress import Progress, Update, between, ignore
+from engine.results.regions import RegionScore, checked_boxes
 
 LONGEST_S = 15.0
 MOST_REGIONS = 20
-CHANCE_TRIES = 10
+SURROGATES = 10
 SMALLEST_SIDE_PX = 12
 
 
 @dataclass(frozen=True)
-class RegionRank:
-    """The box at `index`: what it shares with the sound, and the level that chance seldom passes."""
+class RegionInformation(RegionScore):
+    """A score with what the box shares with the sound, and a level that chance seldom passes."""
 
-    index: int
     information_nats: float
     chance_nats: float
-
-    @property
-    def beats_chance(self) -> bool:
-        return self.information_nats > self.chance_nats
 
 
 @one_blas_thread
@@ -42,27 +39,30 @@ def rank_regions(
     time_s: float | None = None,
     settings: AppearanceSettings | None = None,
     progress: Progress = ignore,
-) -> list[RegionRank]:
-    """Rank boxes, given as x0, y0, x1, y1 in shares of the picture, with the furthest above chance first.
+) -> list[RegionInformation]:
+    """Rank boxes, given as x0, y0, x1, y1 in normalized coordinates, with the furthest above chance first.
 
     Each box is on the frame at `time_s` (by default the middle one), and is followed through the 15 s around.
     """
     if not 1 <= len(boxes) <= MOST_REGIONS:
         raise InputError(f"Give from 1 to {MOST_REGIONS} boxes to rank, not {len(boxes)}.")
-    corners = np.clip(np.array(boxes, float), 0, 1)
-    if not (corners[:, 2:] > corners[:, :2]).all():
-        raise InputError("Each box to rank needs a width and a height inside the picture.")
+    checked = checked_boxes(boxes)
     time_s = (clip.start_s + clip.end_s) / 2 if time_s is None else time_s
     start_s = max(clip.start_s, min(time_s - LONGEST_S / 2, clip.end_s - LONGEST_S))
     clip = clip.between(start_s, min(clip.end_s, start_s + LONGEST_S))
     learner = Learner.of(clip, settings or AppearanceSettings(), between(progress, 0, 0.15))
     drawn_on = min(max(round((time_s - start_s) * learner.footage.rate_hz), 0), len(learner.frames) - 1)
     ranks = []
-    for index, box in enumerate(corners * (learner.footage.size_px * 2)):
-        progress(Update(0.15 + 0.85 * index / len(corners), "Testing each box"))
-        evidence = learner.evidence(_followed(learner, box, drawn_on), CHANCE_TRIES)
-        ranks.append(RegionRank(index, evidence.information_nats, evidence.chance_nats))
-    return sorted(ranks, key=lambda rank: rank.chance_nats - rank.information_nats)
+    for index, box in enumerate(checked):
+        progress(Update(0.15 + 0.85 * index / len(checked), "Testing each box"))
+        box_px = np.multiply(box, learner.footage.size_px * 2)
+        test = learner.test_information(_followed(learner, box_px, drawn_on), SURROGATES)
+        found, chance = test.information_nats, test.chance_nats
+        score = (found - max(test.null_mean_nats, 0.0)) / test.null_spread_nats
+        ranks.append(
+            RegionInformation(index, box, score, NormalDist().cdf(-score), found > chance, found, chance)
+        )
+    return sorted(ranks, key=lambda rank: -rank.score)
 
 
 def _followed(learner: Learner, box_px: np.ndarray, drawn_on: int) -> np.ndarray:
@@ -71,8 +71,8 @@ def _followed(learner: Learner, box_px: np.ndarray, drawn_on: int) -> np.ndarray
     width, height = np.maximum(np.round(box_px[2:] - box_px[:2]).astype(int), SMALLEST_SIDE_PX).tolist()
     drawn = np.array([*(box_px[:2] + box_px[2:] - 1) / 2, 0])
     poses, side_px = np.tile(drawn, (len(frames), 1)), min(width, height)
-    poses = learner.line_up(poses, side_px, drawn_on, min(learner.footage.size_px) // 4)
-    # Lining up may slide all patches towards a livelier neighbour: put them back on what was drawn.
+    poses = learner.align(poses, side_px, drawn_on, min(learner.footage.size_px) // 4)
+    # Alignment may slide all patches towards a livelier neighbour: put them back on what was drawn.
     poses += drawn - poses[drawn_on]
     longest = max(width, height)
     left, top = (longest - width) // 2, (longest - height) // 2

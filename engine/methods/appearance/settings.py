@@ -24,7 +24,7 @@ class AppearanceSettings(MethodSettings):
         default=3, ge=1, le=12, description="How many purely visual bases are learned."
     )
     iterations: int = Field(
-        default=10, ge=1, le=30, description="How many rounds follow once the patches line up."
+        default=10, ge=1, le=30, description="How many rounds follow once the patches align."
     )
     starts: int = Field(
         default=3, ge=1, le=8, description="How many busy places are lined up; the sound chooses among them."

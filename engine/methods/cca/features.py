@@ -30,7 +30,7 @@ class ExampleFrame(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
+class CcaFeatures:
     """A clip of T frames, as `cca` sees it.
 
     Attributes
@@ -61,7 +61,7 @@ def fewest_frames(settings: FeatureSettings) -> int:
     return sum(kept_series(settings)) + 2 * settings.mfccs + SPARE_FRAMES
 
 
-def measure(footage: Footage, settings: FeatureSettings, progress: Progress, *, fewest: int) -> Features:
+def measure(footage: Footage, settings: FeatureSettings, progress: Progress, *, fewest: int) -> CcaFeatures:
     """Raises `AnalysisError` if the clip is still, silent, or has fewer than `fewest` frames."""
     sound = footage.clip.sound(SOUND_RATE_HZ)
     footage.require_sound(np.square(sound))
@@ -76,7 +76,7 @@ def measure(footage: Footage, settings: FeatureSettings, progress: Progress, *, 
     worms = [owner[each.labels] for each, owner in zip(regions, owners, strict=True)]
     coefficients = mfccs(sound, footage.rate_hz, len(regions), coefficients=settings.mfccs)
 
-    return Features(
+    return CcaFeatures(
         worms,
         np.concatenate([each[top] for each, top in zip(series, kept, strict=True)]).T,
         np.concatenate(kept),

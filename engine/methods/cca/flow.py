@@ -23,14 +23,14 @@ def packed(flow_px: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
+class FlowField:
     """An (H, W, 2) flow for each frame, as from `packed`, and the size that is drawn at full brightness."""
 
     flows: Sequence[np.ndarray]
     full_px: float
 
     @classmethod
-    def of(cls, flows: Sequence[np.ndarray]) -> Field:
+    def of(cls, flows: Sequence[np.ndarray]) -> FlowField:
         sizes_px = [magnitude(flow[::4, ::4]) * STEP_PX for flow in flows]
         return cls(flows, max(float(np.percentile(sizes_px, FULL_PERCENTILE)), LEAST_FULL_PX))
 
@@ -44,7 +44,7 @@ class Field:
         return cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB)
 
 
-def motion_fields(frames: Sequence[np.ndarray], progress: Progress) -> dict[str, Field]:
+def motion_fields(frames: Sequence[np.ndarray], progress: Progress) -> dict[str, FlowField]:
     """The "velocity" U⁺ and "acceleration" U⁺ + U⁻ of three or more RGB frames."""
     grey = list(greys(frames))
 
@@ -55,4 +55,4 @@ def motion_fields(frames: Sequence[np.ndarray], progress: Progress) -> dict[str,
     inner = on_all_cores(around, len(grey) - 2, progress, "Measuring motion")
     # The first and last frames lack a neighbour, and take that of the frame beside them.
     velocity, acceleration = zip(inner[0], *inner, inner[-1], strict=True)
-    return {"velocity": Field.of(velocity), "acceleration": Field.of(acceleration)}
+    return {"velocity": FlowField.of(velocity), "acceleration": FlowField.of(acceleration)}

@@ -12,7 +12,7 @@ from scipy.sparse import csc_array
 from skimage.segmentation import quickshift
 
 from engine.media import Clip
-from engine.methods.cca.flow import Field, motion_fields
+from engine.methods.cca.flow import FlowField, motion_fields
 from engine.methods.cca.settings import FeatureSettings
 from engine.methods.paper_footage import Footage
 from engine.progress import ignore
@@ -44,7 +44,7 @@ def motion_kinds(settings: FeatureSettings) -> tuple[str, ...]:
     return ("velocity", "acceleration") if settings.features == "both" else (settings.features,)
 
 
-def cut(frame: np.ndarray, fields: Mapping[str, Field], index: int, settings: FeatureSettings) -> Regions:
+def cut(frame: np.ndarray, fields: Mapping[str, FlowField], index: int, settings: FeatureSettings) -> Regions:
     """Over-segment the RGB frame whose motion is at `index` in `fields`."""
     used = [fields[kind] for kind in motion_kinds(settings)]
     layers = [frame / np.float32(255)] if settings.colour else []

@@ -16,7 +16,7 @@ from engine.methods.paper_footage import SILENT_RMS, STILL_LEVELS, Footage, one_
 from engine.methods.paper_maps import blurred, paper_location, smoothed, source_from_heat, to_heat
 from engine.methods.sparse.pursuit import basis_pursuit
 from engine.methods.sparse.settings import SparseSettings
-from engine.methods.sparse.wavelets import Transform
+from engine.methods.sparse.wavelets import WaveletTransform
 from engine.progress import Progress, between
 from engine.results import Location
 from engine.results.diagnostics import SparseDiagnostics
@@ -29,7 +29,7 @@ def locate(clip: Clip, settings: SparseSettings, progress: Progress) -> Location
     energy = frame_energy(clip, footage.rate_hz, math.ceil(clip.duration_s * footage.rate_hz))
     footage.require_sound(energy)
     width, height = footage.size_px
-    transform = Transform((height, width), settings.wavelet, settings.levels)
+    transform = WaveletTransform((height, width), settings.wavelet, settings.levels)
     diagnostics: SparseDiagnostics | None = None
 
     def maps() -> Iterator[np.ndarray]:
@@ -68,7 +68,7 @@ def locate(clip: Clip, settings: SparseSettings, progress: Progress) -> Location
 
 
 def problem(
-    differences: np.ndarray, energy: np.ndarray, transform: Transform, settings: SparseSettings
+    differences: np.ndarray, energy: np.ndarray, transform: WaveletTransform, settings: SparseSettings
 ) -> tuple[np.ndarray, np.ndarray]:
     """V and a of one interval, from its (T, H, W) frame differences and (T,) sound energy."""
     features, target = (

@@ -6,7 +6,7 @@ import numpy as np
 import pywt
 
 
-class Transform:
+class WaveletTransform:
     """An orthogonal wavelet transform of pictures of one (height, width)."""
 
     def __init__(self, shape: tuple[int, int], wavelet: str, levels: int) -> None:

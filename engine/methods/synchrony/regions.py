@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
@@ -18,19 +17,7 @@ from engine.methods.synchrony.search import SHORTEST_SHOT_S, lag_prior, lags_for
 from engine.methods.synchrony.settings import SynchronySettings
 from engine.methods.synchrony.watching import find_places
 from engine.progress import Progress, between
-
-Box = tuple[float, float, float, float]
-
-
-@dataclass(frozen=True)
-class RegionScore:
-    """A box, its place in the list given, and how far its timing is above chance, in standard deviations."""
-
-    index: int
-    box: Box
-    score: float
-    p_value: float
-    beats_chance: bool
+from engine.results.regions import Box, RegionScore
 
 
 def rank_boxes(

@@ -68,7 +68,7 @@ def test_alignment_sharpens_the_mean_patch(location):
 def test_information_ranks_the_talker_above_the_screen(clip):
     x0, y0, x1, y1 = SCENE.boxes_at(1.0)[0]
     screen, wall = (1 - x1, 0.15, 1 - x0, 0.6), (1 - x1, 0.7, 1 - x0, 1)
-    ranks = rank_regions(clip, [screen, (x0, y0, x1, y1), wall], time_s=1.0)
+    ranks = engine.rank_regions(clip, [screen, (x0, y0, x1, y1), wall], time_s=1.0, method="appearance")
     assert ranks[0].index == 1
     assert [rank.beats_chance for rank in ranks] == [True, False, False]
 

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from engine.methods.cca.flow import Field, motion_fields, packed
+from engine.methods.cca.flow import FlowField, motion_fields, packed
 from engine.progress import ignore
 
 
@@ -16,6 +16,6 @@ def test_velocity_looks_ahead_and_acceleration_is_its_change():
 
 
 def test_hue_is_direction_and_value_is_size_over_the_whole_video():
-    field = Field.of([packed(np.full((6, 6, 2), flow)) for flow in ((4, 0), (-1, 0))])
+    field = FlowField.of([packed(np.full((6, 6, 2), flow)) for flow in ((4, 0), (-1, 0))])
     assert field.colours(0, 1.0)[0, 0] == pytest.approx([1, 0, 0], abs=0.01)
     assert field.colours(1, 1.0)[0, 0] == pytest.approx([0, 0.25, 0.25], abs=0.01)

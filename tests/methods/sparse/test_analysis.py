@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from engine.methods.sparse.analysis import intervals
-from engine.methods.sparse.wavelets import Transform
+from engine.methods.sparse.wavelets import WaveletTransform
 
 
 @pytest.mark.parametrize("wavelet", ["haar", "db2", "db4", "sym4"])
 def test_the_transform_keeps_energy_and_inverts_at_any_size(wavelet):
     picture = np.random.default_rng(0).standard_normal((34, 101))
-    transform = Transform(picture.shape, wavelet, 3)
+    transform = WaveletTransform(picture.shape, wavelet, 3)
     row = transform.forward(picture)
     assert np.linalg.norm(row) == pytest.approx(np.linalg.norm(picture))
     assert transform.inverse(row) == pytest.approx(picture)
