@@ -47,6 +47,7 @@ def window_corners(
     # A quick subject pulls the window along, so that it never leaves it.
     for spread_s in (GLIDE_S / 3, GLIDE_S / 6):
         glide = steadied(np.clip(glide, path - slack, path + slack), times_s, spread_s, leaps)
+    glide = np.clip(glide, path - 1.25 * slack, path + 1.25 * slack)
     return np.clip(glide, area[0], area[1] - size)
 
 

@@ -47,7 +47,7 @@ def test_the_sound_picks_the_talker_over_the_screen(clip, location):
     assert not [note for note in location.notes if "no better than chance" in note]
     busiest = engine.track(clip, method="appearance", starts=1, iterations=1)
     assert not any(on_talker(busiest.sources[0], 0, 9))
-    assert "no better than chance" in busiest.notes[0]
+    assert "no better than chance" in busiest.notes[-1]
 
 
 def test_the_track_holds_through_a_pause_and_while_the_lips_are_covered(location):
