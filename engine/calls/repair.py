@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import math
 import os
-from dataclasses import dataclass, replace
+import shutil
+from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from engine.calls.analyse import Video, as_clip, measure_offset
 from engine.errors import AnalysisError, InputError
+from engine.files import whole_or_nothing
 from engine.media import Clip
 from engine.media.remux import write_shifted
 from engine.media.retime import Shift
 from engine.progress import Progress, between, ignore
-from engine.results import Offset, OffsetPiece
+from engine.results import Offset
+from engine.sync.plan import Plan, constant, extended, late_ms_at, moved, planned
 from engine.sync.verdict import describe, verdict
+
+_SLACK_S = 0.5  # a measurement that stops this near to the picture's ends is one of the whole file
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,7 @@ class Repair:
     """A repaired file, the offsets that were taken out of it, and what the user should know."""
 
     path: Path
-    pieces: tuple[OffsetPiece, ...]
+    pieces: Plan
     notes: tuple[str, ...]
 
 
@@ -30,71 +35,96 @@ def repair(
     video: Video,
     target: str | os.PathLike[str],
     *,
-    offset: Offset | float | None = None,
+    offset: Offset | Plan | float | None = None,
     progress: Progress = ignore,
 ) -> Repair:
-    """Copy a video to `target` with offset, drift and jumps taken out of every sound track.
+    """Copy a video to `target` with offset, drift and jumps taken out of every audio track.
 
     The picture's packets and the container stay as they are. A clip's time range only says where to
-    measure: the whole file is written.
+    measure: the whole file is written. A clip that is measured to be in sync is copied unchanged.
 
     Parameters
     ----------
-    offset : a measurement, or how late the sound is in milliseconds. By default it is measured.
+    offset : a measurement; or how late the sound is, in milliseconds or as pieces. By default it is measured.
 
     Raises
     ------
-    AnalysisError : the measurement is doubtful.
+    AnalysisError : the measurement is doubtful, or the rest of the file does not bear out a range's drift.
     InputError : `target` is the video itself, or has another container's extension.
     """
     clip, target = as_clip(video), Path(target)
+    _check_target(clip, target)
+    clip.limits.check_length(clip.name, clip.survey.end_s)
+    if offset is None:
+        offset = measure_offset(clip, progress=between(progress, 0, 0.7))
+        progress = between(progress, 0.7, 1)
+    plan, notes = (
+        _plan_for(clip, offset),
+        [*clip.notes, *(offset.notes if isinstance(offset, Offset) else ())],
+    )
+    if any(piece.drift for piece in plan) and not _is_whole(clip, plan[0].start_s, plan[-1].end_s):
+        whole = measure_offset(clip.between(0, math.inf), progress=between(progress, 0, 0.7))
+        plan, progress = _carried_over(clip, plan, whole), between(progress, 0.7, 1)
+        notes += [
+            *whole.notes,
+            "The drift was measured again over the whole file, which is what is corrected.",
+        ]
+    elif not _is_whole(clip, clip.start_s, clip.end_s):
+        notes.append("The correction was applied to the whole file, not only to the range.")
+    plan = extended(plan, clip.survey.end_s)
+    notes += _write(clip, target, plan, progress)
+    return Repair(target, plan, tuple(dict.fromkeys(notes)))
+
+
+def _check_target(clip: Clip, target: Path) -> None:
     clip.refuse_as_target(target)
     suffixes = {clip.path.suffix.lower(), PurePath(clip.name).suffix.lower()} - {""}
     if suffixes and target.suffix.lower() not in suffixes:
         raise InputError(
             f"A repair keeps the container of {clip.name}, so {target.name} needs its extension."
         )
-    clip.limits.check_length(clip.name, clip.survey.end_s)
-    if offset is None:
-        offset = measure_offset(clip, progress=between(progress, 0, 0.9))
-        progress = between(progress, 0.9, 1)
-    pieces = _over_whole_file(_trusted_pieces(clip, offset), clip.survey.end_s)
-    shifts = [
-        Shift(
-            p.start_s,
-            p.end_s,
-            *(ms / 1000 - clip.sound_delay_s for ms in (p.start_offset_ms, p.end_offset_ms)),
-        )
-        for p in pieces
-    ]
-    notes = write_shifted(clip, target, shifts, progress)
-    if len(clip.sound_tracks) > 1:
-        notes.insert(0, f"All {len(clip.sound_tracks)} sound tracks were moved alike.")
-    if clip.duration_s < clip.length_s - clip.survey.picture.first_s - 0.1:
-        notes.insert(0, "The correction was applied to the whole file, not only to the range.")
-    return Repair(target, pieces, (*clip.notes, *notes))
 
 
-def _trusted_pieces(clip: Clip, offset: Offset | float) -> tuple[OffsetPiece, ...]:
+def _plan_for(clip: Clip, offset: Offset | Plan | float) -> Plan:
     if isinstance(offset, Offset):
-        if offset.offset_ms is None or not offset.confident:
+        if not (plan := planned(offset)):
             cause = verdict(offset).detail
             raise AnalysisError(f"{clip.name} was not repaired. {cause} Give the offset to repair it anyway.")
-        if offset.pieces:
-            return offset.pieces
-        offset = offset.offset_ms
-    if not math.isfinite(offset):
+        return plan
+    plan = offset if isinstance(offset, tuple) else constant(offset)
+    if not (plan and all(math.isfinite(p.start_offset_ms + p.end_offset_ms) for p in plan)):
         raise InputError("The offset must be a number of milliseconds.")
-    if abs(offset / 1000 - clip.sound_delay_s) >= clip.length_s:
+    late_ms = plan[0].start_offset_ms
+    if abs(late_ms / 1000 - clip.sound_delay_s) >= clip.length_s:
         raise InputError(
-            f"The sound cannot be {describe(offset)}: {clip.name} is only {clip.length_s:.1f} s long."
+            f"The sound cannot be {describe(late_ms)}: {clip.name} is only {clip.length_s:.1f} s long."
         )
-    return (OffsetPiece(clip.start_s, clip.end_s, offset, offset),)
+    return plan
 
 
-def _over_whole_file(pieces: tuple[OffsetPiece, ...], end_s: float) -> tuple[OffsetPiece, ...]:
-    """The first and last pieces carried on to the file's ends, at their own drift."""
-    whole = list(pieces)
-    whole[0] = replace(whole[0], start_s=0.0, start_offset_ms=whole[0].offset_ms_at(0))
-    whole[-1] = replace(whole[-1], end_s=end_s, end_offset_ms=whole[-1].offset_ms_at(end_s))
-    return tuple(whole)
+def _is_whole(clip: Clip, start_s: float, end_s: float) -> bool:
+    return start_s < clip.survey.picture.first_s + _SLACK_S and end_s > clip.length_s - _SLACK_S
+
+
+def _carried_over(clip: Clip, plan: Plan, whole: Offset) -> Plan:
+    """The whole file's changes of offset, from the range's own offset, which may hold a nudge."""
+    start_s, end_s = plan[0].start_s, plan[-1].end_s
+    if not (whole_plan := planned(whole)):
+        raise AnalysisError(
+            f"{clip.name} was not repaired. The drift from {start_s:.0f} to {end_s:.0f} s could not be "
+            f"confirmed over the whole file. {verdict(whole).detail}"
+        )
+    middle_s = (start_s + end_s) / 2
+    return moved(whole_plan, late_ms_at(plan, middle_s) - late_ms_at(whole_plan, middle_s))
+
+
+def _write(clip: Clip, target: Path, plan: Plan, progress: Progress) -> list[str]:
+    shifts = [
+        Shift(p.start_s, p.end_s, p.start_offset_ms / 1000, p.end_offset_ms / 1000)
+        for p in moved(plan, -1000 * clip.sound_delay_s)
+    ]
+    if any(shift.start_late_s or shift.end_late_s for shift in shifts):
+        return write_shifted(clip, target, shifts, progress)
+    with whole_or_nothing(target) as draft:
+        shutil.copyfile(clip.path, draft)
+    return ["The sound needs no shift, so the copy is unchanged."]

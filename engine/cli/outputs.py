@@ -14,6 +14,7 @@ from engine.cli.folders import OutputFolder
 from engine.files import whole_or_nothing, write_json
 from engine.media import Clip
 from engine.results import Location, MapSequence, Offset, Source
+from engine.sync.plan import Plan
 from engine.sync.players import player_options
 from engine.sync.verdict import verdict
 
@@ -61,7 +62,7 @@ def write_offset(folder: OutputFolder, clip: Range, offset: Offset) -> Answer:
     return Answer([said.headline, said.detail], fields)
 
 
-def player_lines(clip: Clip, offset: Offset | float) -> list[str]:
+def player_lines(clip: Clip, offset: Offset | Plan) -> list[str]:
     options = player_options(clip, offset)
     return (
         [

@@ -27,7 +27,7 @@ def repair(batch: Batch, choice: SyncChoice, offset_ms: GivenOffset = None) -> N
     """Write a copy of the video that is in sync.
 
     Writes DIR/<video's stem>/repaired.<extension>, with the picture untouched.
-    A doubtful measurement is refused.
+    A doubtful measurement is refused, and a video that is in sync is copied unchanged.
     """
     run_batch(batch, partial(_answer, choice, offset_ms))
 
@@ -50,4 +50,6 @@ def _answer(choice: SyncChoice, offset_ms: float | None, item: Item) -> Answer:
         if isinstance(offset, float)
         else verdict(offset).headline
     )
-    return Answer([was, f"{done.path.name} has that taken out.", *player_lines(clip, offset)], fields)
+    moves = any(piece.start_offset_ms or piece.end_offset_ms for piece in done.pieces)
+    taken_out = [f"{done.path.name} has that taken out."] if moves else []
+    return Answer([was, *taken_out, *player_lines(clip, done.pieces)], fields)

@@ -26,6 +26,7 @@ class Picture:
     ----------
     width, height : as shown, upright and in square pixels.
     first_s, last_s, end_s : when the first frame appears, when the last one does, and when that goes.
+    crop_px : what the container hides of a stored frame, at the left, top, right and bottom.
     transposed, flipped_x, flipped_y : what stands a stored frame upright, in that order.
     decoder_lag_s : for a container that stores frames in slots with no times (AVI), how far the
         decoder runs behind the slots. None for the others.
@@ -41,12 +42,19 @@ class Picture:
     last_s: float = 0.0
     end_s: float = float("inf")
     pixel_aspect: float = 1.0
+    crop_px: tuple[int, ...] = (0, 0, 0, 0)
     transposed: bool = False
     flipped_x: bool = False
     flipped_y: bool = False
     interlaced: bool = False
     high_dynamic_range: bool = False
     decoder_lag_s: float | None = None
+
+    def cropped(self, width: int, height: int) -> tuple[int, int]:
+        """What is left of a stored frame's size. Cropping that would leave nothing is ignored."""
+        left, top, right, bottom = self.crop_px
+        size_px = width - left - right, height - top - bottom
+        return size_px if min(size_px) > 0 else (width, height)
 
 
 def decoded_frames(
@@ -101,7 +109,7 @@ def decoded_frames(
 
 
 def as_shown(frames: Iterable[TimedFrame], picture: Picture) -> Iterator[TimedFrame]:
-    """Deinterlaces the frames that need it, and letterboxes those whose shape changes mid-stream."""
+    """Crops and deinterlaces the frames that need it, and letterboxes those whose shape changes."""
     shape = picture.height / picture.width if picture.transposed else picture.width / picture.height
 
     def kind(timed: TimedFrame) -> tuple[int, int, str, bool]:
@@ -109,7 +117,11 @@ def as_shown(frames: Iterable[TimedFrame], picture: Picture) -> Iterator[TimedFr
 
     for (width, height, pixel_format, interlaced), run in itertools.groupby(frames, kind):
         filters = [("yadif", "mode=send_frame")] if interlaced and height > 4 else []
-        if picture.pixel_aspect == 1 and abs(width / height / shape - 1) > 0.05:
+        shown_width, shown_height = picture.cropped(width, height)
+        if (shown_width, shown_height) != (width, height):
+            left, top, _, _ = picture.crop_px
+            filters.append(("crop", f"{shown_width}:{shown_height}:{left}:{top}:exact=1"))
+        if picture.pixel_aspect == 1 and abs(shown_width / shown_height / shape - 1) > 0.05:
             wide, high = sorted((picture.width, picture.height), reverse=shape > 1)
             wide, high = wide + wide % 2, high + high % 2
             filters += [

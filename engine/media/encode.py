@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
@@ -50,17 +50,20 @@ WITH_ALPHA = Encoding("mov", "prores_ks", "yuva444p10le", _PRORES | {"profile": 
 
 
 @contextmanager
-def writing(target: Path, container: str, options: Mapping[str, str] = {}) -> Iterator[OutputContainer]:
-    """An output file that appears at `target` only if the block succeeds."""
+def writing(
+    target: Path,
+    container: str,
+    options: Mapping[str, str] = {},
+    finish: Callable[[Path], None] = lambda draft: None,
+) -> Iterator[OutputContainer]:
+    """An output file that appears at `target` only if the block succeeds, and `finish` after it."""
     try:
-        with (
-            _nameless_until_whole(target) as draft,
+        with _nameless_until_whole(target) as draft:
             # An absolute path, so that FFmpeg cannot take the start of a name for a protocol.
-            av.open(
-                str(draft.absolute()), "w", container, container_options=dict(options), **RAW_TAGS
-            ) as file,
-        ):
-            yield file
+            name = str(draft.absolute())
+            with av.open(name, "w", container, container_options=dict(options), **RAW_TAGS) as file:
+                yield file
+            finish(draft)
     except (av.FFmpegError, OSError) as error:
         raise OutputError(f"{target.name} cannot be written: {str(error.strerror).lower()}.") from error
 

@@ -6,6 +6,8 @@ import heapq
 import io
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
@@ -14,6 +16,7 @@ from av.container import InputContainer, OutputContainer
 from av.stream import Disposition, Stream
 
 from engine.errors import MediaError
+from engine.media import matroska
 from engine.media.clip import Clip
 from engine.media.container import RAW_TAGS, readable, spliced, tag_text
 from engine.media.encode import SOUND_RATE_HZ, add_aac, writing
@@ -27,14 +30,15 @@ STALE_TAGS = ("ENCODER", "DURATION", "BPS", "NUMBER_OF_", "_STATISTICS_")
 
 
 def write_shifted(clip: Clip, target: Path, shifts: Sequence[Shift], progress: Progress) -> list[str]:
-    """Write the whole file in its own container, with every sound track moved.
+    """Write the whole file in its own container, with every audio track moved.
 
-    Returns a sentence for each thing that was left out or encoded again.
+    Returns a sentence for each thing that the user should know.
     """
-    notes: list[str] = []
+    count = len(clip.sound_tracks)
+    notes = [f"All {count} audio tracks were moved alike."] if count > 1 else []
     with clip.file.opened(thorough=True) as source:
         muxer = _muxer_for(clip, source)
-        with writing(target, muxer, _options_for(muxer, source)) as output:
+        with _writing_like(clip, source, target, muxer) as output:
             output.metadata.update(source.metadata)
             output.set_chapters(source.chapters())
             copies, sounds = {}, []
@@ -43,11 +47,11 @@ def write_shifted(clip: Clip, target: Path, shifts: Sequence[Shift], progress: P
                     sounds.append(_moved(clip, cast(av.AudioStream, stream), output, muxer, shifts, notes))
                 elif Disposition.attached_pic in stream.disposition and muxer == "matroska":
                     _attach_cover(clip, stream, output)
-                elif stream.index == clip.survey.picture.stream_index or _holds(muxer, clip, source, stream):
+                elif _holds(muxer, clip, source, stream):
                     copies[stream.index] = _described(_add_copy(output, stream, muxer), stream)
                 elif not _is_rebuilt(stream, source):
                     notes.append(f"Left out, as it cannot be copied: {_name_of(stream)}.")
-            if _loses_pixel_shape(clip, source, muxer):
+            if _loses_pixel_shape(clip, source):
                 shape = f"{clip.width}×{clip.height}"
                 notes.append(f"Left out, as it cannot be copied: the flag that shows the picture at {shape}.")
             _mux(output, [_copied(clip, source, copies, 0.0, progress), *sounds])
@@ -61,6 +65,7 @@ def fits_in_mp4(clip: Clip) -> bool:
         clip.survey.container in ("mov", "matroska")
         and picture.codec in ("h264", "hevc")
         and picture.pixel_aspect == 1
+        and not any(picture.crop_px)
         and not clip.survey.cut_short
         and (clip.start_s, clip.end_s) == (picture.first_s, picture.end_s)
     )
@@ -80,7 +85,7 @@ def plays_in_browsers(clip: Clip) -> bool:
 
 
 def write_bare_mp4(clip: Clip, target: Path, progress: Progress) -> None:
-    """Copy the picture and the clip's one sound track into an MP4 whose zero is `start_s`, with no tags."""
+    """Copy the picture and the clip's one audio track into an MP4 whose zero is `start_s`, with no tags."""
     track, late_s = clip.sound_tracks[clip.sound_track], -clip.sound_delay_s
     retiming = Retiming(clip.file, track, [Shift(clip.start_s, clip.end_s, late_s, late_s)], -clip.start_s)
     with (
@@ -112,6 +117,19 @@ def _muxer_for(clip: Clip, source: InputContainer) -> str:
     return "vob" if family == "mpeg" else family
 
 
+def _writing_like(
+    clip: Clip, source: InputContainer, target: Path, muxer: str
+) -> AbstractContextManager[OutputContainer]:
+    if clip.survey.container != "matroska":
+        return writing(target, muxer, _options_for(muxer, source))
+    with clip.path.open("rb") as file:
+        header = matroska.Header.read(file)
+    videos = (stream for stream in source.streams.video if Disposition.attached_pic not in stream.disposition)
+    kept = tuple(v for v, s in zip(header.videos, videos, strict=False) if _holds(muxer, clip, source, s))
+    header = replace(header, videos=kept)
+    return writing(target, muxer, {"metadata_header_padding": str(header.room_bytes)}, header.write_into)
+
+
 def _options_for(muxer: str, source: InputContainer) -> dict[str, str]:
     if muxer in ISO_MUXERS:
         # Phones keep place and make under keys of their own, which the default leaves out.
@@ -132,7 +150,7 @@ def _moved(
 ) -> Iterator[av.Packet]:
     track = next(track for track in clip.sound_tracks if track.stream_index == stream.index)
     if not (track.channels and track.rate_hz):
-        notes.append(f"Left out, as it cannot be decoded: sound track {track.index + 1}.")
+        notes.append(f"Left out, as it cannot be decoded: audio track {track.index + 1}.")
         return iter(())
     retiming = Retiming(clip.file, track, shifts, clip.survey.clock.origin_s)
     if retiming.can_copy(stream, muxer):
@@ -142,7 +160,7 @@ def _moved(
     _described(encoder, stream)
     if not track.codec.startswith(LOSSLESS):
         codec = encoder.codec_context.codec.canonical_name
-        notes.append(f"Sound track {track.index + 1} had to be encoded again, as {codec}.")
+        notes.append(f"Audio track {track.index + 1} had to be encoded again, as {codec}.")
     return retiming.encoded(encoder)
 
 
@@ -166,7 +184,9 @@ def _described(copy: Stream, stream: Stream) -> Stream:
 
 
 def _holds(muxer: str, clip: Clip, source: InputContainer, stream: Stream) -> bool:
-    """Whether the muxer takes a side stream, found by writing a header with it."""
+    """Whether the muxer takes a stream, found by writing a header with it."""
+    if stream.index == clip.survey.picture.stream_index:
+        return True
     if _is_rebuilt(stream, source) or (stream.type != "attachment" and not _codec_of(stream)):
         return False
     try:
@@ -185,11 +205,12 @@ def _is_rebuilt(stream: Stream, source: InputContainer) -> bool:
     return stream.type == "data" and ("timecode" in stream.metadata or is_chapters)
 
 
-def _loses_pixel_shape(clip: Clip, source: InputContainer, muxer: str) -> bool:
-    """PyAV can pass on a pixel aspect ratio that only the container holds to MP4's family alone."""
+def _loses_pixel_shape(clip: Clip, source: InputContainer) -> bool:
+    """A pixel aspect ratio that only the container holds is passed on in MP4's family and Matroska alone."""
     picture = cast(av.VideoStream, source.streams[clip.survey.picture.stream_index])
     in_packets = float(picture.codec_context.sample_aspect_ratio or 1)
-    return muxer not in ISO_MUXERS and abs(clip.survey.picture.pixel_aspect / in_packets - 1) > 0.01
+    is_kept = clip.survey.container in ("mov", "matroska")
+    return not is_kept and abs(clip.survey.picture.pixel_aspect / in_packets - 1) > 0.01
 
 
 def _attach_cover(clip: Clip, stream: Stream, output: OutputContainer) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import itertools
 import math
 from array import array
@@ -14,6 +15,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from engine.errors import MediaError
+from engine.media import matroska
 from engine.media.container import Clock, MediaFile, readable, seek, spliced, tag_text
 from engine.media.decode import Picture, decoded_frames
 from engine.media.pixels import HDR_CURVES
@@ -33,6 +35,7 @@ class Survey:
     Attributes
     ----------
     end_s : where the last of its streams ends.
+    stream_kinds : for each stream "video", "audio", "subtitle", "data", "attachment" or "cover".
     likeliest_tracks : the indices of the sound tracks that can be decoded, the one to prefer first.
     cut_short : the file ends before its header says it does.
     """
@@ -42,6 +45,7 @@ class Survey:
     clock: Clock
     picture: Picture
     end_s: float
+    stream_kinds: tuple[str, ...]
     sound_tracks: tuple[SoundTrack, ...]
     likeliest_tracks: tuple[int, ...]
     cut_short: bool
@@ -96,6 +100,7 @@ def survey(file: MediaFile) -> Survey:
             fps=_frame_rate(times_s, stream),
             first_s=float(times_s[0]) - clock.origin_s,
             pixel_aspect=float(stream.sample_aspect_ratio or 1),
+            crop_px=_container_crop(stream) if kind in ("mov", "matroska") else Picture.crop_px,
             decoder_lag_s=0.0 if kind == "avi" else None,
         )
         picture = _looked_at(replace(file, clock=clock), picture)
@@ -108,6 +113,9 @@ def survey(file: MediaFile) -> Survey:
                 picture, last_s=scan.last_frame_s - clock.origin_s, end_s=round(end_s - clock.origin_s, 6)
             ),
             max(scan.end_s, end_s) - clock.origin_s,
+            tuple(
+                "cover" if Disposition.attached_pic in s.disposition else s.type for s in container.streams
+            ),
             tuple(itertools.starmap(_sound_track, enumerate(sounds))),
             _likeliest(sounds),
             scan.ends_mid_packet or _claimed_end_s(container, stream, kind) > max(scan.end_s, end_s) + 0.5,
@@ -130,6 +138,18 @@ def _picture_stream(container: InputContainer, file: MediaFile) -> av.VideoStrea
     )
     file.limits.check_picture(file.name, stream.codec_context.width, stream.codec_context.height)
     return stream
+
+
+def _container_crop(stream: av.VideoStream) -> tuple[int, ...]:
+    """PyAV 18 hides a stream's side data, but passes it on to a Matroska header, where it can be read."""
+    header = io.BytesIO()
+    try:
+        with av.open(header, "w", "matroska") as trial:
+            trial.add_stream_from_template(stream, opaque=True)
+            trial.start_encoding()
+    except (av.FFmpegError, ValueError):
+        return Picture.crop_px
+    return matroska.Header.read(io.BytesIO(header.getvalue())).crop_px(0)
 
 
 def _scanned(
@@ -191,7 +211,8 @@ def _looked_at(file: MediaFile, picture: Picture) -> Picture:
     matrix = frame.side_data.get("DISPLAYMATRIX")
     a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist() if matrix else (1, 0, 0, 0, 1)
     transposed = abs(b) > abs(a)  # the matrix takes a stored (x, y) to (a x + c y, b x + d y)
-    size_px = max(1, round(frame.width * picture.pixel_aspect)), frame.height
+    stored_width, stored_height = picture.cropped(frame.width, frame.height)
+    size_px = max(1, round(stored_width * picture.pixel_aspect)), stored_height
     width, height = size_px[::-1] if transposed else size_px
     file.limits.check_picture(file.name, width, height)
     in_slots = picture.decoder_lag_s is not None

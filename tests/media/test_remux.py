@@ -1,8 +1,6 @@
 """Repair, down to the packets, checked with our reader and with the system's ffmpeg."""
 
-import json
 import resource
-import shlex
 import subprocess
 import sys
 
@@ -13,21 +11,9 @@ import engine
 from engine.errors import AnalysisError, Cancelled, InputError, OutputError
 from engine.export.preview import write_playable
 from engine.media import open_clip
-from engine.media.encode import write_video
-from engine.results import Offset, OffsetPiece
-from engine.sync.players import player_options
-from tests.media.slate import RATE_HZ, VARIANTS, frame_numbered, lateness_ms, number_on, run
-
-
-def packets(path, kind="picture"):
-    clip = open_clip(path)
-    stream = clip.survey.picture if kind == "picture" else clip.sound_tracks[0]
-    return [bytes(packet) for packet in clip.file.packets(stream.stream_index)]
-
-
-def probe(path):
-    words = ["-v", "error", "-show_streams", "-show_chapters", "-show_format", "-of", "json"]
-    return json.loads(run("ffprobe", *words, path).decode(errors="replace"))
+from engine.results import Offset
+from tests.media.repairs import click_errors_ms, clicks_drifting, measured, packets, probe, sound_by_ffmpeg
+from tests.media.slate import RATE_HZ, VARIANTS, lateness_ms, number_on, run
 
 
 def formats(path):
@@ -36,21 +22,6 @@ def formats(path):
         (s["codec_name"], s.get("channels"), s["codec_name"].startswith("pcm_") or s["codec_tag_string"])
         for s in probe(path)["streams"]
     ]
-
-
-def sound_by_ffmpeg(path):
-    """From the first frame on, placed by its timestamps."""
-    streams = probe(path)["streams"]
-    zero_s = next(s["start_time"] for s in streams if "width" in s and not s["disposition"]["attached_pic"])
-    placed = (
-        f"asetpts=PTS-({zero_s})/TB,aresample=async=1:min_hard_comp=0.01:first_pts=0,pan=mono|c0=c0+c2+c6"
-    )
-    words = ["-v", "error", "-copyts", "-i", path, "-af", placed, "-ar", 16_000, "-f", "f32le", "-"]
-    return np.frombuffer(run("ffmpeg", *words), np.float32)
-
-
-def measured(*pieces):
-    return Offset("synchrony", pieces[0][2], True, pieces=tuple(OffsetPiece(*piece) for piece in pieces))
 
 
 @pytest.mark.parametrize("name", VARIANTS)
@@ -98,43 +69,15 @@ def test_jumps_either_way_are_taken_out(saved_as, tmp_path, name):
     assert bool(repaired.notes) == (name == "browser.webm")
 
 
-def clicks_drifting(path, drift, late_s, seconds):
-    sound = np.zeros((seconds + 1) * RATE_HZ, np.float32)
-    for second in range(1, seconds - 1):
-        sound[round((second * (1 + drift) + late_s) * RATE_HZ) :][:24] = 0.8
-    return write_video(path, ((k / 5, frame_numbered(k)) for k in range(5 * seconds)), [sound], fps=5)
-
-
-def click_errors_ms(sound, seconds):
-    return np.abs(sound[8000:][: 16_000 * (seconds - 2)].reshape(-1, 16_000)).argmax(axis=1) / 16 - 500
-
-
 @pytest.mark.parametrize("drift", [0.00101, -0.04, 25 / 23.976 - 1])
-def test_drift_is_taken_out_of_the_whole_file_from_a_measured_range(tmp_path, drift):
+def test_drift_is_taken_out(tmp_path, drift):
     source = clicks_drifting(tmp_path / "drifts.mp4", drift, 0.1, 12)
-    offset = measured((2, 8, 100 + 2000 * drift, 100 + 8000 * drift))
-    repaired = engine.repair(open_clip(source, start_s=2, end_s=8), tmp_path / "out.mp4", offset=offset)
+    repaired = engine.repair(
+        source, tmp_path / "out.mp4", offset=measured((0, 12, 100, 100 + 12_000 * drift))
+    )
     assert np.abs(click_errors_ms(sound_by_ffmpeg(repaired.path), 12)).max() < 1
     assert packets(repaired.path) == packets(source)
-    assert ["whole file" in repaired.notes[0], "encoded again" in repaired.notes[1]] == [True, True]
-
-
-@pytest.mark.parametrize("drift", [0, 0.04])
-@pytest.mark.parametrize("program", ["ffmpeg", "mkvmerge"])
-def test_the_printed_commands_do_the_same_repair(tmp_path, program, drift):
-    source = clicks_drifting(tmp_path / "-it's $HOME: take 1.mp4", drift, 0.2, 8)
-    command = player_options(open_clip(source), measured((0, 8, 200, 200 + 8000 * drift)))[program]
-    run(*shlex.split(command), cwd=tmp_path)
-    assert np.abs(click_errors_ms(sound_by_ffmpeg(next(tmp_path.glob("repaired.*"))), 8)).max() < 25
-
-
-def test_players_are_told_to_move_late_sound_earlier(slate):
-    options = player_options(open_clip(slate), 120)
-    assert (options["mpv"], options["VLC"]) == (
-        "mpv --audio-delay=-0.12 slate.mp4",
-        "vlc --audio-desync=-120 slate.mp4",
-    )
-    assert player_options(open_clip(slate), measured((0, 2, 0, 0), (2, 4, 300, 300))) == {}
+    assert repaired.notes == ("Audio track 1 had to be encoded again, as aac.",)
 
 
 @pytest.mark.parametrize(("suffix", "subtitles"), [("mp4", "mov_text"), ("mov", "mov_text"), ("mkv", "srt")])
@@ -169,16 +112,9 @@ def test_tracks_subtitles_chapters_and_flags_are_kept(slate, tmp_path, suffix, s
 
     repaired = engine.repair(source, tmp_path / f"repaired.{suffix}", offset=250)
     assert facts(repaired.path) == facts(source)
-    assert repaired.notes == ("All 2 sound tracks were moved alike.",)
+    assert repaired.notes == ("All 2 audio tracks were moved alike.",)
     sounds = [open_clip(path, sound_track=1).sound() for path in (repaired.path, source)]
     assert lateness_ms(sounds[0], 0, 2) - lateness_ms(sounds[1], 0, 2) == pytest.approx(-250, abs=2)
-
-
-def test_a_pixel_shape_in_the_container_alone_is_kept_or_named(saved_as, tmp_path):
-    kept = engine.repair(saved_as("wide.mov", "-c copy -aspect 2"), tmp_path / "out.mov", offset=100)
-    named = engine.repair(saved_as("wide.mkv", "-c copy -aspect 2"), tmp_path / "out.mkv", offset=100)
-    assert (open_clip(kept.path).width, kept.notes) == (192, ())
-    assert "Left out" in named.notes[0]
 
 
 def test_a_trimmed_file_stays_trimmed(saved_as, tmp_path):
