@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from engine.calls.export import export_result as export_result
     from engine.calls.export import plan_reframe as plan_reframe
     from engine.calls.export import reframe as reframe
+    from engine.calls.masks import make_masks as make_masks
+    from engine.calls.masks import with_masks as with_masks
     from engine.calls.regions import rank_regions as rank_regions
     from engine.calls.repair import repair as repair
     from engine.errors import Cancelled as Cancelled
@@ -38,6 +40,8 @@ _HOMES = {
     "track": "calls.analyse",
     "rank_regions": "calls.regions",
     "correct": "calls.correct",
+    "make_masks": "calls.masks",
+    "with_masks": "calls.masks",
     "evaluate": "calls.evaluate",
     "export_result": "calls.export",
     "reframe": "calls.export",

@@ -21,7 +21,9 @@ MOST_POINTS = 20_000  # in one stroke
 MOST_SOURCES = 99
 _OVERSHOOT = 0.25  # how far past the picture's edge a dragged brush may end up, as a share of the picture
 _SUBPIXEL_BITS = 4
+_LONGEST_CLICK = 0.02
 
+Extent = Literal["part", "object", "player"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -37,6 +39,12 @@ class Stroke(BaseModel):
     source: int = Field(
         1, ge=1, le=MOST_SOURCES, description="The id of the source that is corrected, or a new id."
     )
+    extent: Extent | None = Field(None, description="How much a click selects; by default the object.")
+
+    @property
+    def is_click(self) -> bool:
+        """A dot, or a line no longer than the brush is wide, as a finger leaves."""
+        return bool(np.ptp(self.points, axis=0).max() <= min(self.width, _LONGEST_CLICK))
 
 
 _WANTED = {
@@ -45,6 +53,7 @@ _WANTED = {
     "points": f"1 to {MOST_POINTS:,} points as [x, y] in shares of the picture, from 0 to 1, not in pixels",
     "width": "a width as a share of the picture's, above 0 and at most 1",
     "source": f"a source from 1 to {MOST_SOURCES}",
+    "extent": 'the extent "part", "object" or "player"',
 }
 
 
@@ -79,7 +88,7 @@ def parse_strokes(content: bytes | str, name: str = "The strokes file") -> tuple
 
 def strokes_json(strokes: Iterable[Stroke]) -> str:
     """The text of a strokes file, with one stroke on each line."""
-    lines = ",\n".join(f"  {stroke.model_dump_json()}" for stroke in strokes)
+    lines = ",\n".join(f"  {stroke.model_dump_json(exclude_none=True)}" for stroke in strokes)
     return f'{{"strokes": [\n{lines}\n]}}\n'
 
 
@@ -93,12 +102,12 @@ def stroke_mask(stroke: Stroke, size_px: tuple[int, int]) -> np.ndarray:
     return mask.view(bool)
 
 
-def stroke_verdicts(strokes: Iterable[Stroke], size_px: tuple[int, int]) -> np.ndarray:
+def stroke_marks(strokes: Iterable[Stroke], size_px: tuple[int, int]) -> np.ndarray:
     """(H, W) int8: 1 under source strokes, −1 under background strokes, else 0. The later stroke wins."""
-    verdicts = np.zeros(size_px[::-1], np.int8)
+    marks = np.zeros(size_px[::-1], np.int8)
     for stroke in strokes:
-        verdicts[stroke_mask(stroke, size_px)] = 1 if stroke.label == "source" else -1
-    return verdicts
+        marks[stroke_mask(stroke, size_px)] = 1 if stroke.label == "source" else -1
+    return marks
 
 
 def _with_plain_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -113,8 +122,9 @@ def _stroke(entry: Any, where: str) -> Stroke:
         if meant := difflib.get_close_matches(key, _WANTED.keys() - entry.keys(), 1, 0.8):
             raise InputError(f"{where} has the field {key!r}: did you mean {meant[0]!r}?")
     fields = {key: entry[key] for key in _WANTED if key in entry}
-    if isinstance(label := fields.get("label"), str):
-        fields["label"] = label.strip().lower()
+    for key in ("label", "extent"):
+        if isinstance(word := fields.get(key), str):
+            fields[key] = word.strip().lower()
     if isinstance(points := fields.get("points"), list):
         fields["points"] = [_point(point) for point in points]
     try:

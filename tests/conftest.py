@@ -8,6 +8,7 @@ import pytest
 from engine.scenes import Scene
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # no test asks the hub; it reads this once, on import
+os.environ["SOUNDSIGHT_MASKS"] = "rough"  # the few tests of fine masks ask for them
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -12,8 +12,8 @@ from engine.strokes import (
     Stroke,
     parse_strokes,
     read_strokes,
+    stroke_marks,
     stroke_mask,
-    stroke_verdicts,
     strokes_json,
 )
 
@@ -119,6 +119,6 @@ def test_a_stroke_covers_its_own_points_at_any_size(stroke, width, height):
 def test_points_are_joined_by_a_brush_of_the_given_width_and_the_later_stroke_wins():
     line = Stroke(time=0, label="source", points=((0.1, 0.5), (0.9, 0.5)), width=0.05)
     dot = Stroke(time=0, label="background", points=((0.8, 0.5),), width=0.05)
-    verdicts = stroke_verdicts([line, dot], (400, 100))
+    verdicts = stroke_marks([line, dot], (400, 100))
     assert verdicts[:, 200].sum() == pytest.approx(20, abs=1)
     assert (verdicts[50, 320], verdicts[56, 320], verdicts[10, 200]) == (-1, -1, 0)

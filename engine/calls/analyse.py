@@ -13,7 +13,11 @@ from engine.media import Clip, open_clip
 from engine.methods.registry import DEFAULT_METHOD, Task, find_method
 from engine.progress import Progress, ignore
 from engine.results import Location, Offset
+from engine.results.masks import Quality
+from engine.segment.binding import bind
+from engine.segment.choice import asked_quality
 from engine.storage.cache import cached
+from engine.storage.clip_cache import ClipCache
 from engine.strokes import Stroke
 
 Video: TypeAlias = str | os.PathLike[str] | Clip
@@ -25,10 +29,15 @@ def as_clip(video: Video) -> Clip:
 
 
 def locate(
-    video: Video, *, method: str = DEFAULT_METHOD, progress: Progress = ignore, **settings: object
+    video: Video,
+    *,
+    method: str = DEFAULT_METHOD,
+    masks: Quality | None = None,
+    progress: Progress = ignore,
+    **settings: object,
 ) -> Location:
     """Find what makes the sound. Further keywords are the method's settings."""
-    return _answer("locate", video, method, (), progress, settings)
+    return _location("locate", video, method, (), masks, progress, settings)
 
 
 def measure_offset(
@@ -49,11 +58,26 @@ def track(
     *,
     method: str = DEFAULT_METHOD,
     strokes: Sequence[Stroke] = (),
+    masks: Quality | None = None,
     progress: Progress = ignore,
     **settings: object,
 ) -> Location:
     """Follow each source. Strokes say where to look; further keywords are settings."""
-    return _answer("track", video, method, strokes, progress, settings)
+    return _location("track", video, method, strokes, masks, progress, settings)
+
+
+def _location(
+    task: Task,
+    video: Video,
+    name: str,
+    strokes: Sequence[Stroke],
+    masks: Quality | None,
+    progress: Progress,
+    values: dict[str, object],
+) -> Location:
+    """With masks that are made only if they are read."""
+    quality, clip = asked_quality(masks), as_clip(video)
+    return bind(clip, _answer(task, clip, name, strokes, progress, values), quality, ClipCache.of(clip))
 
 
 def _answer(

@@ -5,19 +5,26 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from pkgutil import resolve_name
+from functools import partial
 from typing import Literal, get_args
 
 import numpy as np
 
+from engine.audio.level import frame_energy
 from engine.calls.analyse import Video, as_clip, locate
-from engine.correction.seeds import corrected_frame
-from engine.correction.suggestion import suggest_time
 from engine.errors import InputError
 from engine.media import Clip
 from engine.methods.registry import DEFAULT_METHOD
 from engine.progress import Progress, Update, between, ignore
-from engine.results import Location
+from engine.results import Location, Source
+from engine.results.masks import Quality
+from engine.results.spans import close_gaps, flags_to_spans
+from engine.segment.binding import bind, lazy_masks_in, noted
+from engine.segment.choice import asked_quality, choose_segmenter
+from engine.segment.correction import clock_of, corrected, corrected_frame
+from engine.segment.source_masks import Workspace
+from engine.segment.suggestion import suggest_time
+from engine.storage.clip_cache import ClipCache
 from engine.strokes import Stroke, read_strokes
 
 __all__ = ["WAYS", "Way", "correct", "correct_frame", "suggest_time"]
@@ -33,6 +40,7 @@ def correct(
     start: Location | None = None,
     method: str = DEFAULT_METHOD,
     way: Way = "seeds",
+    masks: Quality | None = None,
     progress: Progress = ignore,
     **settings: object,
 ) -> Location:
@@ -41,8 +49,9 @@ def correct(
     Parameters
     ----------
     start : the result to correct. By default it is what `locate` gives for `method` and `settings`.
-    way : "seeds" outlines the object again and follows it through each stroked shot; every stroked pixel
+    way : "seeds" segments the object again and follows it through each stroked shot; every stroked pixel
         obeys. "paper" averages the strokes into the map, near their own frames.
+    masks : "fine" or "rough". By default what `start` was asked for.
     """
     if way not in WAYS:
         raise InputError(f"There is no way to correct called {way!r}: choose from {', '.join(WAYS)}.")
@@ -50,25 +59,59 @@ def correct(
     clip = as_clip(video)
     usable = _in_range(clip, given)
     if start is None:
-        start = locate(clip, method=method, progress=between(progress, 0, 0.7), **settings)
+        start = locate(clip, method=method, masks=masks, progress=between(progress, 0, 0.7), **settings)
         progress = between(progress, 0.7, 1)
     if left_out := len(given) - len(usable):
         note = f"{left_out} of the {len(given)} strokes are outside the chosen range, and were left out."
         start = replace(start, notes=(*start.notes, note))
-    # By name, because the paper's way takes long to import.
-    answer = (
-        resolve_name(f"engine.correction.{way}:corrected")(clip, start, usable, progress) if usable else start
-    )
+    answer = start
+    if usable and way == "paper":
+        from engine.correction import paper  # it takes long to import
+
+        answer = paper.corrected(clip, start, usable, progress)
+    elif usable:
+        workspace = _workspace(clip, start, masks, progress)
+        answer = corrected(workspace, start, usable, partial(_timed, clip), progress)
+        answer = noted(
+            bind(clip, answer, workspace.choice.quality, workspace.remember, workspace.choice),
+            workspace.choice,
+        )
     progress(Update(1, "Corrected"))
     return answer
 
 
 def correct_frame(
-    video: Video, strokes: Sequence[Stroke], time_s: float, *, start: Location, source: int = 1
+    video: Video,
+    strokes: Sequence[Stroke],
+    time_s: float,
+    *,
+    start: Location,
+    source: int = 1,
+    masks: Quality | None = None,
 ) -> np.ndarray:
-    """A quick look at what the strokes on one frame do to one source: its soft uint8 mask at that time."""
+    """A quick look at what the strokes do to one source on one frame: its soft uint8 mask at that time."""
     clip = as_clip(video)
-    return corrected_frame(clip, start, _in_range(clip, strokes), time_s, source)
+    return corrected_frame(
+        _workspace(clip, start, masks, ignore), start, _in_range(clip, strokes), time_s, source
+    )
+
+
+def _workspace(clip: Clip, start: Location, masks: Quality | None, progress: Progress) -> Workspace:
+    quality = asked_quality(masks or next((lazy.quality for lazy in lazy_masks_in(start)), None))
+    return Workspace(
+        clip, clock_of(start), start.cuts_s, choose_segmenter(quality, progress), ClipCache.of(clip)
+    )
+
+
+def _timed(clip: Clip, source: Source) -> Source:
+    """The user's word stands: the marked object sounds whenever the clip does."""
+    times_s = source.times_s
+    rate_hz = (len(times_s) - 1) / np.ptp(times_s) if len(times_s) > 1 else clip.fps
+    energy = frame_energy(clip, rate_hz, len(times_s))
+    audible = close_gaps(energy >= 0.02 * energy.max(), 0.7 * rate_hz)
+    return replace(
+        source, activity=audible.astype(float), spans_s=flags_to_spans(audible, times_s[0], rate_hz)
+    )
 
 
 def _in_range(clip: Clip, strokes: Sequence[Stroke]) -> list[Stroke]:

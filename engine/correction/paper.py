@@ -14,8 +14,8 @@ from engine.methods.paper_maps import smoothed, source_from_heat
 from engine.progress import Progress, Update
 from engine.results import Location, MapSequence
 from engine.results.maps import nearest_index
-from engine.segment.sampling import distance_to, grid
-from engine.strokes import Stroke, stroke_verdicts
+from engine.segment.geometry import distance_to
+from engine.strokes import Stroke, stroke_marks
 
 _SIGMA = 5.0  # frames and pixels
 _KEY_SPACING = 30  # frames
@@ -56,13 +56,13 @@ def corrected(clip: Clip, start: Location, strokes: Sequence[Stroke], progress: 
 
 def _labelled(regions: np.ndarray, strokes: Sequence[Stroke]) -> np.ndarray:
     """1 on the regions whose centroid is nearer to a source line than to a background line."""
-    verdicts = stroke_verdicts(strokes, (regions.shape[1], regions.shape[0]))
-    background = verdicts < 0
+    marks = stroke_marks(strokes, (regions.shape[1], regions.shape[0]))
+    background = marks < 0
     if not background.any():  # the paper's users draw both kinds; the picture's edge stands in
         background[[0, -1]] = background[:, [0, -1]] = True
-    places, areas = grid(*regions.shape).ravel(), np.bincount(regions.ravel()).clip(1)
+    areas = np.bincount(regions.ravel()).clip(1)
     y, x = (
-        (np.bincount(regions.ravel(), part) / areas).round().astype(int)
-        for part in (places.imag, places.real)
+        (np.bincount(regions.ravel(), part.ravel()) / areas).round().astype(int)
+        for part in np.indices(regions.shape)
     )
-    return (distance_to(verdicts > 0)[y, x] < distance_to(background)[y, x]).astype(np.float32)[regions]
+    return (distance_to(marks > 0)[y, x] < distance_to(background)[y, x]).astype(np.float32)[regions]

@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.results.diagnostics import Diagnostics
 from engine.results.maps import MapSequence, nearest_index
+from engine.results.masks import LazyMasks
 from engine.results.offset import Offset
 from engine.results.spans import Spans
 
@@ -23,7 +24,7 @@ class Source:
     Attributes
     ----------
     id : 1, 2, … with the main source first.
-    masks : how surely each pixel belongs to the object; 128 or more is inside.
+    masks : how surely each pixel belongs to the whole object; 128 or more is inside.
     boxes : (T, 4) x0, y0, x1, y1 of the sounding part at `times_s`; NaN while it is out of the picture.
     activity : (T,) how surely it is sounding, from 0 to 1.
     spans_s : (start, end) of each span in which it sounds.
@@ -33,7 +34,7 @@ class Source:
 
     id: int
     name: str
-    masks: MapSequence = field(repr=False)
+    masks: MapSequence | LazyMasks = field(repr=False)
     boxes: np.ndarray = field(repr=False)
     activity: np.ndarray = field(repr=False)
     spans_s: Spans

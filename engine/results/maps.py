@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import zlib
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -22,9 +23,31 @@ def nearest_indices(times_s: np.ndarray, wanted_s: np.ndarray) -> np.ndarray:
     return np.searchsorted((times_s[1:] + times_s[:-1]) / 2, wanted_s)
 
 
-@dataclass(frozen=True, eq=False)
-class MapSequence:
+class Maps(ABC):
     """T maps of H×W uint8, each covering the whole upright picture. `np.asarray` gives all of them."""
+
+    times_s: np.ndarray
+
+    @abstractmethod
+    def __getitem__(self, index: int) -> np.ndarray: ...
+
+    def __len__(self) -> int:
+        return len(self.times_s)
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        return (self[index] for index in range(len(self)))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(list(self), dtype or np.uint8)
+
+    def at(self, time_s: float) -> np.ndarray:
+        """The map nearest in time."""
+        return self[nearest_index(self.times_s, time_s)]
+
+
+@dataclass(frozen=True, eq=False)
+class MapSequence(Maps):
+    """Maps that are held in memory."""
 
     times_s: np.ndarray = field(repr=False)
     height: int
@@ -50,19 +73,6 @@ class MapSequence:
         times_s = np.concatenate([part.times_s for part in parts])
         return cls(times_s, parts[0].height, parts[0].width, tuple(p for part in parts for p in part.packed))
 
-    def __len__(self) -> int:
-        return len(self.packed)
-
     def __getitem__(self, index: int) -> np.ndarray:
         pixels = zlib.decompressobj().decompress(self.packed[index], self.height * self.width)
         return np.frombuffer(pixels, np.uint8).reshape(self.height, self.width)
-
-    def __iter__(self) -> Iterator[np.ndarray]:
-        return (self[index] for index in range(len(self)))
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
-        return np.array(list(self), dtype or np.uint8).reshape(len(self), self.height, self.width)
-
-    def at(self, time_s: float) -> np.ndarray:
-        """The map nearest in time."""
-        return self[nearest_index(self.times_s, time_s)]

@@ -13,7 +13,7 @@ from engine.segment.following import HELD, UNCHANGED, Track, follow
 from engine.segment.sampling import AT_REST, bell, distance_to, pieces_with, resampled
 from engine.segment.shape import Shape
 from engine.segment.solver import Seeds, solve
-from engine.strokes import Stroke, stroke_verdicts
+from engine.strokes import Stroke, stroke_marks
 
 _TOUCHING_PX = 10
 
@@ -61,7 +61,7 @@ def _solved_in_turn(stretch: Stretch, shot: range, keys: Sequence[KeyFrame]) -> 
         verdicts = np.zeros(before.shape, np.int8)
         if solved:
             before, verdicts = _carried(stretch, solved[-1], frame)
-        drawn = stroke_verdicts(strokes, stretch.size_px)
+        drawn = stroke_marks(strokes, stretch.size_px)
         verdicts = np.where(drawn, drawn, verdicts)
         mask = _repainted(stretch, shot, frame, before, verdicts)
         solved.append(_Solved(frame, mask, verdicts, Shape.of(stretch, frame, mask) if mask.any() else None))

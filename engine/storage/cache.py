@@ -20,10 +20,10 @@ from platformdirs import user_cache_path
 from engine.errors import InputError, OutputError
 from engine.files import to_json, whole_or_nothing
 from engine.media import Clip
-from engine.results import Location, Offset
+from engine.results import Location, MapSequence, Offset
 from engine.storage.codec import DAMAGE, read_value, write_value
 
-Result = TypeVar("Result", bound=Location | Offset)
+Result = TypeVar("Result", bound=Location | Offset | MapSequence)
 
 DEFAULT_SIZE_MB = 2000
 _SUFFIX = ".result"
@@ -32,7 +32,7 @@ _SUFFIX = ".result"
 @dataclass(frozen=True)
 class _Entry:
     clip_name: str
-    result: Location | Offset
+    result: Location | Offset | MapSequence
 
 
 @dataclass(frozen=True)
@@ -97,9 +97,13 @@ def use_cache(chosen: Cache) -> Iterator[None]:
         _chosen.reset(token)
 
 
+def current_cache() -> Cache:
+    return _chosen.get() or Cache.of_user()
+
+
 def cached(clip: Clip, question: object, compute: Callable[[], Result]) -> Result:
     """The kept answer to `question` (any JSON value) about this clip; else `compute()`, which is kept."""
-    store = _chosen.get() or Cache.of_user()
+    store = current_cache()
     if store.size_mb <= 0:
         return compute()
     about = [
@@ -111,7 +115,9 @@ def cached(clip: Clip, question: object, compute: Callable[[], Result]) -> Resul
     ]
     key = hashlib.sha256(to_json([code_version(), about, question]).encode()).hexdigest()
     entry: Any = store.find(key)
-    if entry and (entry.clip_name == clip.name or not entry.result.notes):  # notes may name the file
+    if entry and (
+        entry.clip_name == clip.name or not getattr(entry.result, "notes", ())
+    ):  # notes may name the file
         return entry.result
     result = compute()
     store.keep(key, _Entry(clip.name, result))

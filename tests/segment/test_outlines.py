@@ -11,7 +11,8 @@ from benchmarks.scenes import box_iou
 from engine.evaluation.metrics import iou
 from engine.features.stretch import stretches
 from engine.media import open_clip
-from engine.segment import Cue, likeness, outline
+from engine.segment.cue import Cue
+from engine.segment.outlines import likeness, outline
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from engine.features.mouths import MOUTH
 from engine.features.paths import blurred
 from engine.features.stretch import FLOW_STEP_PX, Stretch
 from engine.methods.synchrony.suspects import Suspect
-from engine.segment import Cue
+from engine.segment.cue import Cue
 
 MOTION_PX, MOTION_S = 14.0, 0.8
 LEAST_REACH_PX, MOST_REACH_PX = 12.0, 36.0

@@ -11,7 +11,8 @@ from engine.features.stretch import Stretch
 from engine.methods.synchrony.chance import combined_p
 from engine.results import MapSequence, Source
 from engine.results.location import INSIDE
-from engine.segment import Cue, Memory, Outline, likeness, outline
+from engine.segment.cue import Cue
+from engine.segment.outlines import Memory, Outline, likeness, outline
 
 SAME_LOOKS = 0.8
 SAME_OBJECT = 0.5  # of the smaller mask lies in the other

@@ -6,7 +6,6 @@ import pytest
 
 import engine
 from engine.calls.correct import correct_frame, suggest_time
-from engine.correction import travelling
 from engine.errors import Cancelled, InputError
 from engine.evaluation.metrics import iou
 from engine.results import Location, MapSequence, Source
@@ -112,7 +111,10 @@ def test_strokes_stop_at_a_cut(small_scene, scene_file):
     start = result_of(scene, lambda mask, _: np.roll(mask, -40, axis=0))
     (source,) = engine.correct(scene_file(scene), [stroke_across(scene, 1)], start=start).sources
     assert overlap(scene, source, 0, 3) > 0.75
-    assert source.masks.packed[75:] == start.sources[0].masks.packed[75:]
+    for index in (75, 100, 149):
+        assert np.array_equal(
+            source.masks[index], cv2.resize(start.sources[0].masks[index], source.masks[0].shape[::-1])
+        )
 
 
 def test_painting_over_the_whole_source_removes_it(ball, scene_file):
@@ -129,11 +131,9 @@ def test_a_background_stroke_never_makes_a_source_of_a_guess(ball, scene_file):
     assert not engine.correct(scene_file(ball), [corner], start=start).found
 
 
-def test_on_a_long_clip_strokes_travel_to_the_ends_of_their_shot_and_no_further(scene_file, monkeypatch):
+def test_on_a_long_clip_strokes_travel_to_the_ends_of_their_shot_and_no_further(scene_file):
     scene = Scene("talker", duration_s=48, size_px=(256, 144), fps=12, cut_s=30)
     start = result_of(scene, lambda mask, _: np.roll(mask, 80, axis=1))
-    decoded_s, decode = [], travelling.decoded
-    monkeypatch.setattr(travelling, "decoded", lambda *given: decoded_s.append(given[1][0]) or decode(*given))
     x0, y0, x1, y1 = scene.boxes_at(15)[0]
     corners = [(0.2, 0.2), (0.8, 0.2), (0.75, 0.7), (0.5, 0.92), (0.25, 0.7), (0.15, 0.25), (0.5, 0.06)]
     loop = Stroke(
@@ -141,7 +141,8 @@ def test_on_a_long_clip_strokes_travel_to_the_ends_of_their_shot_and_no_further(
     )
     (source,) = engine.correct(scene_file(scene), [loop], start=start).sources
     assert min(overlap(scene, source, first_s, first_s + 6) for first_s in range(0, 30, 6)) > 0.75
-    assert sorted(decoded_s) == [0, 12, 24]
+    assert np.array_equal(source.boxes[360:], start.sources[0].boxes[360:])
+    assert overlap(scene, source, 30.2, 33) == 0
 
 
 def test_the_papers_way_raises_the_stroked_regions_near_their_frame_only(ball, scene_file):

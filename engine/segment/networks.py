@@ -1,0 +1,100 @@
+"""DINOv2 and SAM 2.1, from and to NumPy. No other file imports torch."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import torch
+import transformers
+
+PATCH_PX = 14
+PATCHES = 700
+NEGATIVE, POSITIVE, TOP_LEFT, BOTTOM_RIGHT, PADDING = 0, 1, 2, 3, -1
+_IMAGENET_MEAN, _IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+_PROMPTS_AT_ONCE = 4  # each takes 40 MB at 1024 pixels
+
+Prompt = Sequence[tuple[float, float, int]]
+"""Points for SAM, as x and y in normalized coordinates and one of the labels above."""
+
+
+@dataclass(frozen=True, eq=False)
+class Patches:
+    """DINOv2's (h, w, 384) unit `features` of a picture, and the (h, w) `attention` of its class token."""
+
+    features: np.ndarray
+    attention: np.ndarray
+
+
+class Dino:
+    def __init__(self, folder: Path) -> None:
+        self._model = _loaded(transformers.Dinov2Model, folder, attn_implementation="eager")
+
+    @torch.inference_mode()
+    def patches(self, rgb: np.ndarray) -> Patches:
+        columns = min(max(round((PATCHES * rgb.shape[1] / rgb.shape[0]) ** 0.5), 2), PATCHES // 2)
+        rows = round(PATCHES / columns)
+        pixels = _normalized(rgb, (PATCH_PX * columns, PATCH_PX * rows)).to(self._model.device)
+        output = self._model(pixels, output_attentions=True)
+        features = torch.nn.functional.normalize(output.last_hidden_state[0, 1:], dim=1)
+        attention = output.attentions[-1][0, :, 0, 1:].mean(0)
+        return Patches(
+            features.cpu().numpy().reshape(rows, columns, -1), attention.cpu().numpy().reshape(rows, -1)
+        )
+
+
+class Sam:
+    """SAM for pictures stretched to a square of `side_px`. It was trained at 1024, and cost goes by area."""
+
+    def __init__(self, folder: Path, side_px: int) -> None:
+        transformers.logging.set_verbosity_error()  # it warns that the checkpoint also holds a video tracker
+        config = transformers.Sam2Config.from_pretrained(folder)
+        config.prompt_encoder_config.image_size = self._side_px = side_px
+        config.vision_config.backbone_feature_sizes = [[side_px // stride] * 2 for stride in (4, 8, 16)]
+        self._model = _loaded(transformers.Sam2Model, folder, config=config)
+
+    @torch.inference_mode()
+    def embed(self, rgb: np.ndarray) -> Any:
+        return self._model.get_image_embeddings(_normalized(rgb, (self._side_px,) * 2).to(self._model.device))
+
+    @torch.inference_mode()
+    def decode(
+        self, embedding: Any, prompts: Sequence[Prompt], hint: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Three masks for each prompt: (3P, S, S) logits, and the (3P,) IoUs that SAM expects of them.
+
+        `hint` is the logits, at any size, of a mask to start from.
+        """
+        device, longest = self._model.device, max(map(len, prompts))
+        padded = [[*prompt, *[(0, 0, PADDING)] * (longest - len(prompt))] for prompt in prompts]
+        hints = None
+        if hint is not None:
+            hints = torch.from_numpy(cv2.resize(hint, (self._side_px // 4,) * 2))[None, None].to(device)
+        logits, scores = [], []
+        for batch in torch.tensor(padded, dtype=torch.float32, device=device).split(_PROMPTS_AT_ONCE):
+            output = self._model(
+                image_embeddings=embedding,
+                input_points=batch[None, ..., :2] * self._side_px - 0.5,
+                input_labels=batch[None, ..., 2].long(),
+                input_masks=hints,
+            )
+            logits.append(output.pred_masks[0].flatten(0, 1).cpu().numpy())
+            scores.append(output.iou_scores.flatten().cpu().numpy())
+        return np.concatenate(logits), np.concatenate(scores)
+
+
+def _loaded(kind: Any, folder: Path, **options: Any) -> Any:
+    transformers.logging.disable_progress_bar()
+    device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
+    return kind.from_pretrained(folder, local_files_only=True, **options).to(device).eval()
+
+
+def _normalized(rgb: np.ndarray, size_px: tuple[int, int]) -> torch.Tensor:
+    shrinks = size_px[0] * size_px[1] < rgb.shape[0] * rgb.shape[1]
+    resized = cv2.resize(rgb, size_px, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
+    pixels = (resized / np.float32(255) - np.float32(_IMAGENET_MEAN)) / np.float32(_IMAGENET_DEVIATION)
+    return torch.from_numpy(pixels).permute(2, 0, 1)[None]

@@ -1,0 +1,56 @@
+"""The rough segmenter: colour edges on one frame, and the same outline moved on the others."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from engine.segment.geometry import bell, distance_to, ellipse_in, moved, radii_from, size_of
+from engine.segment.random_walk import Seeds, solve
+from engine.segment.segmenter import Part, Reference
+from engine.segment.template import LIKELY
+from engine.strokes import Stroke, stroke_mask
+
+_SPREAD = {"part": 0.6, "object": 1.0, "player": 3.0}
+
+
+class RoughSegmenter:
+    """It does not know what objects are: a talker is a head, and a drum may be the hand on it."""
+
+    def grow(self, rgb: np.ndarray, part: Part) -> np.ndarray:
+        radii, inside = radii_from(part.box, size_of(rgb)), ellipse_in(part.box, size_of(rgb), 0.65)
+        if part.is_head:
+            expected = (3 - 2.5 * radii).clip(0, 1)
+            return solve(rgb, Seeds(inside, (radii > 1.35) & ~inside, expected, trust=3, reach=1.4))
+        inside = ellipse_in(part.box, size_of(rgb), 0.3)
+        return solve(rgb, Seeds(inside, np.zeros_like(inside), bell(radii / 1.1), trust=1, reach=2))
+
+    def select(self, rgb: np.ndarray, stroke: Stroke) -> np.ndarray:
+        under = stroke_mask(stroke, size_of(rgb))
+        expected = _around(under, _SPREAD[stroke.extent or "object"])
+        return solve(rgb, Seeds(under, np.zeros_like(under), expected, trust=1, reach=2.6))
+
+    def patch(self, rgb: np.ndarray, mask: np.ndarray, stroke: Stroke, marks: np.ndarray) -> np.ndarray:
+        under, adds = stroke_mask(stroke, size_of(rgb)), stroke.label == "source"
+        near = _around(under & (mask != adds))
+        expected = np.maximum(mask, near) if adds else mask * (1 - near)
+        depth = distance_to(~mask) * (expected > 0.9)
+        inside = ((marks > 0) | (depth > 0.7 * depth.max())) & (marks >= 0)
+        if not inside.any():
+            return mask
+        return solve(rgb, Seeds(inside, marks < 0, expected, trust=1, reach=1.8)) != mask
+
+    def transfer(self, rgb: np.ndarray, reference: Reference, shift: np.ndarray, scale: float) -> np.ndarray:
+        # The object is where its part has taken it, or has stayed while a hand moved over it.
+        template = reference.template
+        match = template.match(rgb, shift, np.minimum(abs(shift), template.size) + template.size / 3, scale)
+        return moved(reference.mask, match.shift if match.score >= LIKELY else shift, scale)
+
+    def prepare(self, rgb: np.ndarray) -> None:
+        pass
+
+
+def _around(stroke: np.ndarray, spread: float = 1.0) -> np.ndarray:
+    """Fades from 1 with distance from a stroke, the more slowly the longer that is."""
+    length_px = max(cv2.boundingRect(stroke.view(np.uint8))[2:])
+    return bell(distance_to(stroke) / (spread * max(min(length_px / 2, 2.7 * length_px**0.5), 5)))

@@ -1,0 +1,53 @@
+"""What the rough and the fine segmenter both do, each on one RGB frame and with bool masks of its size."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from engine.segment.template import Template
+from engine.strokes import Stroke
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Where a source's sound is made on one frame, and the (N, 4) heads of the other people there."""
+
+    box: np.ndarray
+    is_head: bool
+    other_heads: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """A frame on which an object's mask is known."""
+
+    rgb: np.ndarray
+    mask: np.ndarray
+
+    @cached_property
+    def template(self) -> Template:
+        return Template.of(self.rgb, self.mask)
+
+
+class Segmenter(Protocol):
+    def grow(self, rgb: np.ndarray, part: Part) -> np.ndarray:
+        """The object that a sounding part belongs to."""
+
+    def select(self, rgb: np.ndarray, stroke: Stroke) -> np.ndarray:
+        """The object under a stroke, as far as the stroke's `extent` says."""
+
+    def patch(self, rgb: np.ndarray, mask: np.ndarray, stroke: Stroke, marks: np.ndarray) -> np.ndarray:
+        """The pixels that a stroke adds to a mask or takes from it. `marks` are the frame's `stroke_marks`."""
+
+    def transfer(self, rgb: np.ndarray, reference: Reference, shift: np.ndarray, scale: float) -> np.ndarray:
+        """The reference's object on another frame of its shot.
+
+        Its sounding part has since moved by `shift`, in normalized coordinates, and grown by `scale`.
+        """
+
+    def prepare(self, rgb: np.ndarray) -> None:
+        """Do ahead of time what any stroke on this frame will need."""

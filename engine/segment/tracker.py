@@ -1,0 +1,102 @@
+"""Follows a marked object's box through its shot: flow proposes each step, and its template corrects it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from engine.segment.footage import Chunk, FrameReader
+from engine.segment.geometry import box_of, centre_of, size_of
+from engine.segment.propagation import sampled
+from engine.segment.segmenter import Reference
+from engine.segment.template import CERTAIN, LIKELY
+
+_CHUNK_FRAMES = 64
+_FLOW_PIXELS = 160 * 100
+_EVERY = 4  # frames between the costlier checks: of its size, and of the whole picture once it is lost
+_SCALE_STEP = 1.04
+_LEAST_IN_PICTURE = 0.15
+
+
+def track(
+    reader: FrameReader, reference: Reference, start: int, until: int, *, find_cuts: bool
+) -> Iterator[np.ndarray]:
+    """The box on each frame after `start`, in either direction up to `until`, or to a cut.
+
+    It is NaN while the object is out of the picture, and throughout if the reference's mask is empty.
+    """
+    step, tracker = 1 if until > start else -1, _Tracker(reference) if reference.mask.any() else None
+    for first in range(start, until, step * _CHUNK_FRAMES):
+        last = first + step * min(_CHUNK_FRAMES, abs(until - first))
+        chunk = Chunk(reader, range(min(first, last), max(first, last) + 1), _FLOW_PIXELS)
+        indices = range(first + step, last + step, step)
+        cuts = _cuts(chunk, indices) if find_cuts else np.zeros(len(indices), bool)
+        for index, is_cut in zip(indices, cuts, strict=True):
+            if is_cut:
+                return
+            yield tracker.step(chunk, index - step, index) if tracker else np.full(4, np.nan)
+
+
+def _cuts(chunk: Chunk, indices: range) -> np.ndarray:
+    """Flow cannot explain a cut, and explains its neighbours; a flash or a whip pan spoils those too."""
+    mismatch = []
+    for index in indices:
+        before, now = chunk.grey(index - indices.step), chunk.grey(index)
+        change = cv2.absdiff(before, sampled(now, chunk.flow(index - indices.step, index)))
+        mismatch.append(change.mean() / (now.std() + 8))
+    around = np.pad(mismatch, 2)
+    return np.array(mismatch) > np.maximum(
+        0.2, 2.5 * np.max([around[:-4], around[1:-3], around[3:-1], around[4:]], 0)
+    )
+
+
+@dataclass
+class _Tracker:
+    reference: Reference
+
+    def __post_init__(self) -> None:
+        self.template, self.first_box = self.reference.template, box_of(self.reference.mask)
+        self.shift, self.velocity, self.scale, self.is_seen = np.zeros(2), np.zeros(2), 1.0, True
+        # What matched well elsewhere while the object was in sight is some other thing.
+        shifts, scores = self.template.scores(self.reference.rgb, 0.5 - self.template.centre, np.full(2, 0.5))
+        elsewhere = (abs(shifts) > self.template.size / 2).any(-1)
+        self.certain = max(CERTAIN, float(scores.max(initial=0, where=elsewhere)) + 0.05)
+
+    @property
+    def box(self) -> np.ndarray:
+        centre = np.tile(centre_of(self.first_box), 2)
+        return centre + self.scale * (self.first_box - centre) + np.tile(self.shift, 2)
+
+    def step(self, chunk: Chunk, before: int, index: int) -> np.ndarray:
+        rgb, template, earlier, score = chunk.rgb(index), self.template, self.shift, 0.0
+        if self.is_seen:
+            self.shift = self.shift + self._median_flow(chunk.flow(before, index))
+            # Flow falls short on a small, fast thing, which either flies on or has bounced.
+            reach = self.scale * template.size / 4 + 2 * abs(self.velocity) + 0.02
+            match = template.match(rgb, self.shift, reach, self.scale)
+            if (score := match.score) >= LIKELY:
+                self.shift = match.shift
+        self.velocity = np.maximum(abs(self.shift - earlier), 0.75 * self.velocity)
+        if index % _EVERY == 0 and score >= CERTAIN:
+            scales = self.scale * _SCALE_STEP ** np.array([0, -1, 1])
+            scores = [template.match(rgb, self.shift, 1 / template.frame_px, each).score for each in scales]
+            self.scale = float(scales[np.argmax(np.add(scores, [0.01, 0, 0]))])
+        elif index % _EVERY == 0 or (0 < score < LIKELY and self.velocity.max() > template.size.min() / 4):
+            match = template.match(rgb, 0.5 - template.centre, np.full(2, 0.5), self.scale)
+            if match.score >= self.certain:
+                self.shift = match.shift
+        box, visible = self.box, self.box.clip(0, 1)
+        self.is_seen = np.prod(visible[2:] - visible[:2]) >= _LEAST_IN_PICTURE * np.prod(box[2:] - box[:2])
+        return visible if self.is_seen else np.full(4, np.nan)
+
+    def _median_flow(self, flow: np.ndarray) -> np.ndarray:
+        """Over the object's pixels, in normalized coordinates."""
+        size_px, mask = np.array(size_of(flow)), self.reference.mask
+        stride = max(1, int(np.sqrt(mask.size) / 100))
+        points = stride * np.argwhere(mask[::stride, ::stride])[:, ::-1] / size_of(mask)
+        points = self.template.centre + self.shift + self.scale * (points - self.template.centre)
+        columns, rows = (points[((points >= 0) & (points < 1)).all(1)] * size_px).astype(int).T
+        return np.median(flow[rows, columns], axis=0) / size_px if len(rows) else np.zeros(2)
