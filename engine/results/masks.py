@@ -30,7 +30,7 @@ class MaskMaker(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """One of the objects in a source that was joined from several, with the fields that it had as a source."""
+    """One of the objects in a joined source, with the fields that it had as a source."""
 
     masks: MapSequence | LazyMasks = field(repr=False)
     boxes: np.ndarray = field(repr=False)

@@ -27,7 +27,7 @@ _LONGEST_PULL_PX = 12  # how far one key's edge counts against the other's
 def propagate(
     chunk: Chunk, keys: dict[int, np.ndarray], segment: Callable[[int], np.ndarray]
 ) -> Iterator[np.ndarray]:
-    """The signed distance on each frame from the first of `keys` to the last. `segment` makes further keys."""
+    """The signed distance on each frame from the first of `keys` to the last. `segment` makes more keys."""
     ordered = sorted(keys.items())
     yield signed_distance(ordered[0][1])
     for (first, before), (last, after) in pairwise(ordered):

@@ -19,6 +19,7 @@ _CELL_COUNT = 330
 _COLOUR_STEP = 9.0  # a difference of colour that starts to look like an edge
 _CLEAR_EDGE = 0.07
 _FAR_TIES = 0.6
+_NOTCH = 0.3  # of an object's radius: a narrower gap in its outline is a spot on it
 _UNSEEN_EDGE = 0.3  # how strongly an object seems to go on past the edge of the crop
 
 
@@ -89,7 +90,9 @@ def _solve_in_crop(rgb: np.ndarray, seeds: Seeds) -> tuple[np.ndarray, float, bo
     mask, beyond = np.zeros_like(seeds.inside), np.ones_like(seeds.inside)
     mask[crop] = cv2.resize(cv2.GaussianBlur(chosen[cells.labels], (0, 0), 2), size_of(mask[crop])) > 0.5
     beyond[crop] = False
-    mask = filled(pieces_with(mask | seeds.inside, seeds.inside)) & ~seeds.outside
+    mask = pieces_with(mask | seeds.inside, seeds.inside)
+    notch_px = _NOTCH * np.sqrt(mask.sum() / np.pi)
+    mask = filled(mask | (distance_to(distance_to(mask) > notch_px) > notch_px + 0.5)) & ~seeds.outside
     return mask, float(faintness[last]), bool((distance_to(mask)[beyond] <= 3).any())
 
 

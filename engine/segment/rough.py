@@ -9,9 +9,13 @@ from engine.segment.geometry import bell, distance_to, ellipse_in, moved, radii_
 from engine.segment.random_walk import Seeds, solve
 from engine.segment.segmenter import Part, Reference
 from engine.segment.template import LIKELY
-from engine.strokes import Stroke, stroke_mask
+from engine.strokes import Extent, Stroke, stroke_mask
 
-_SPREAD = {"part": 0.6, "object": 1.0, "player": 3.0}
+_SMALLEST = {
+    "part": 0.02,
+    "object": 0.055,
+    "player": 0.14,
+}  # what a click is taken to mean, of the picture's size
 
 
 class RoughSegmenter:
@@ -27,7 +31,7 @@ class RoughSegmenter:
 
     def select(self, rgb: np.ndarray, stroke: Stroke) -> np.ndarray:
         under = stroke_mask(stroke, size_of(rgb))
-        expected = _around(under, _SPREAD[stroke.extent or "object"])
+        expected = _around(under, stroke.extent or "object")
         return solve(rgb, Seeds(under, np.zeros_like(under), expected, trust=1, reach=2.6))
 
     def patch(self, rgb: np.ndarray, mask: np.ndarray, stroke: Stroke, marks: np.ndarray) -> np.ndarray:
@@ -50,7 +54,10 @@ class RoughSegmenter:
         pass
 
 
-def _around(stroke: np.ndarray, spread: float = 1.0) -> np.ndarray:
+def _around(stroke: np.ndarray, extent: Extent = "part") -> np.ndarray:
     """Fades from 1 with distance from a stroke, the more slowly the longer that is."""
     length_px = max(cv2.boundingRect(stroke.view(np.uint8))[2:])
-    return bell(distance_to(stroke) / (spread * max(min(length_px / 2, 2.7 * length_px**0.5), 5)))
+    return bell(
+        distance_to(stroke)
+        / max(min(length_px / 2, 2.7 * length_px**0.5), _SMALLEST[extent] * stroke.size**0.5)
+    )

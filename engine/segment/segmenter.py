@@ -41,7 +41,7 @@ class Segmenter(Protocol):
         """The object under a stroke, as far as the stroke's `extent` says."""
 
     def patch(self, rgb: np.ndarray, mask: np.ndarray, stroke: Stroke, marks: np.ndarray) -> np.ndarray:
-        """The pixels that a stroke adds to a mask or takes from it. `marks` are the frame's `stroke_marks`."""
+        """The pixels that a stroke adds or removes. `marks` are the `stroke_marks` of its frame."""
 
     def transfer(self, rgb: np.ndarray, reference: Reference, shift: np.ndarray, scale: float) -> np.ndarray:
         """The reference's object on another frame of its shot.

@@ -26,7 +26,7 @@ _CHUNKS_HELD = 16
 
 @dataclass(eq=False)
 class MaskStage:
-    """Makes the masks of `sources`, which share one clock. `choice` is made on first use if it is not given."""
+    """Makes the masks of `sources`, which share one clock. By default, `choice` is made on first use."""
 
     clip: Clip
     sources: tuple[Source, ...]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -59,6 +59,13 @@ class Template:
     def size(self) -> np.ndarray:
         """Width and height, in normalized coordinates."""
         return np.divide(size_of(self.weights), self.frame_px)
+
+    def turned(self, angle_deg: float) -> Template:
+        size_px = size_of(self.weights)
+        matrix = cv2.getRotationMatrix2D(np.subtract(size_px, 1) / 2, angle_deg, 1)
+        pixels = cv2.warpAffine(self.pixels, matrix, size_px, borderMode=cv2.BORDER_REPLICATE)
+        weights = cv2.warpAffine(self.weights, matrix, size_px) + np.float32(1e-9)
+        return replace(self, pixels=pixels, weights=weights / weights.sum())
 
     def match(self, rgb: np.ndarray, shift: np.ndarray, reach: np.ndarray, scale: float = 1.0) -> Match:
         """The best match within `reach` of `shift`, for the object grown by `scale`."""

@@ -18,6 +18,9 @@ _CHUNK_FRAMES = 64
 _FLOW_PIXELS = 160 * 100
 _EVERY = 4  # frames between the costlier checks: of its size, and of the whole picture once it is lost
 _SCALE_STEP = 1.04
+_TURN_STEP_DEG = 8.0
+_UNCHANGED = 0.85  # the score from which no other angle is tried
+_STIFFNESS = 0.02  # what a change of size or angle must add to the score
 _LEAST_IN_PICTURE = 0.15
 
 
@@ -60,6 +63,7 @@ class _Tracker:
     def __post_init__(self) -> None:
         self.template, self.first_box = self.reference.template, box_of(self.reference.mask)
         self.shift, self.velocity, self.scale, self.is_seen = np.zeros(2), np.zeros(2), 1.0, True
+        self.angle_deg, self.searches = 0.0, 0
         # What matched well elsewhere while the object was in sight is some other thing.
         shifts, scores = self.template.scores(self.reference.rgb, 0.5 - self.template.centre, np.full(2, 0.5))
         elsewhere = (abs(shifts) > self.template.size / 2).any(-1)
@@ -71,26 +75,49 @@ class _Tracker:
         return centre + self.scale * (self.first_box - centre) + np.tile(self.shift, 2)
 
     def step(self, chunk: Chunk, before: int, index: int) -> np.ndarray:
-        rgb, template, earlier, score = chunk.rgb(index), self.template, self.shift, 0.0
+        rgb, earlier, score = chunk.rgb(index), self.shift, 0.0
         if self.is_seen:
             self.shift = self.shift + self._median_flow(chunk.flow(before, index))
-            # Flow falls short on a small, fast thing, which either flies on or has bounced.
-            reach = self.scale * template.size / 4 + 2 * abs(self.velocity) + 0.02
-            match = template.match(rgb, self.shift, reach, self.scale)
-            if (score := match.score) >= LIKELY:
-                self.shift = match.shift
+            score = self._fit_nearby(rgb)
         self.velocity = np.maximum(abs(self.shift - earlier), 0.75 * self.velocity)
-        if index % _EVERY == 0 and score >= CERTAIN:
-            scales = self.scale * _SCALE_STEP ** np.array([0, -1, 1])
-            scores = [template.match(rgb, self.shift, 1 / template.frame_px, each).score for each in scales]
-            self.scale = float(scales[np.argmax(np.add(scores, [0.01, 0, 0]))])
-        elif index % _EVERY == 0 or (0 < score < LIKELY and self.velocity.max() > template.size.min() / 4):
-            match = template.match(rgb, 0.5 - template.centre, np.full(2, 0.5), self.scale)
-            if match.score >= self.certain:
-                self.shift = match.shift
+        if index % _EVERY == 0:
+            (self._fit_scale if score >= CERTAIN else self._search)(rgb)
         box, visible = self.box, self.box.clip(0, 1)
         self.is_seen = np.prod(visible[2:] - visible[:2]) >= _LEAST_IN_PICTURE * np.prod(box[2:] - box[:2])
         return visible if self.is_seen else np.full(4, np.nan)
+
+    def _fit_nearby(self, rgb: np.ndarray) -> float:
+        # Flow falls short on a small, fast thing, which either flies on or has bounced.
+        reach = self.scale * self.template.size / 4 + 2 * self.velocity + 0.02
+        best, best_deg = None, self.angle_deg
+        for angle_deg in self.angle_deg + _TURN_STEP_DEG * np.array([0, -1, 1]):
+            match = self.template.turned(angle_deg).match(rgb, self.shift, reach, self.scale)
+            if best is None or match.score > best.score + _STIFFNESS:
+                best, best_deg = match, angle_deg
+            if best.score >= _UNCHANGED:
+                break
+        assert best
+        if best.score >= LIKELY:
+            self.shift, self.angle_deg = best.shift, best_deg
+        return best.score
+
+    def _fit_scale(self, rgb: np.ndarray) -> None:
+        template, scales = (
+            self.template.turned(self.angle_deg),
+            self.scale * _SCALE_STEP ** np.array([0, -1, 1]),
+        )
+        scores = [template.match(rgb, self.shift, 1 / template.frame_px, scale).score for scale in scales]
+        self.scale = float(scales[np.argmax(np.add(scores, [_STIFFNESS, 0, 0]))])
+
+    def _search(self, rgb: np.ndarray) -> None:
+        """In the whole picture, at each angle in turn."""
+        self.searches += 1
+        for angle_deg in (self.angle_deg, self.searches * 137.5):  # the golden angle spreads the tries evenly
+            template = self.template.turned(angle_deg)
+            match = template.match(rgb, 0.5 - template.centre, np.full(2, 0.5), self.scale)
+            if match.score >= self.certain:
+                self.shift, self.angle_deg = match.shift, angle_deg
+                return
 
     def _median_flow(self, flow: np.ndarray) -> np.ndarray:
         """Over the object's pixels, in normalized coordinates."""

@@ -12,7 +12,7 @@ from engine.storage.cache import Cache, cached, current_cache, use_cache
 
 @dataclass(frozen=True)
 class ClipCache:
-    """It holds on to the cache that was in use when masks were bound, which may be long before they are read."""
+    """The cache that was in use when masks were bound, which may be long before they are read."""
 
     clip: Clip
     cache: Cache
