@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -70,7 +69,7 @@ def choose_segmenter(
         return SegmenterChoice()
     free_mb = (psutil.virtual_memory().available + psutil.Process().memory_info().rss) / 1e6
     room_mb = min(free_mb, memory_mb or free_mb)
-    if room_mb < FINE_MEMORY_MB and "engine.segment.networks" not in sys.modules:
+    if room_mb < FINE_MEMORY_MB:
         lack = f"fine ones need {FINE_MEMORY_MB:,} MB of memory and there are {room_mb:,.0f} MB"
         return SegmenterChoice(notes=(f"The masks are rough, because {lack}.",))
     folders = []

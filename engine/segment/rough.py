@@ -8,7 +8,7 @@ import numpy as np
 from engine.segment.geometry import bell, distance_to, ellipse_in, moved, radii_from, size_of
 from engine.segment.random_walk import Seeds, solve
 from engine.segment.segmenter import Part, Reference
-from engine.segment.template import LIKELY
+from engine.segment.template import CERTAIN, LIKELY
 from engine.strokes import Extent, Stroke, stroke_mask
 
 _SMALLEST = {
@@ -48,7 +48,10 @@ class RoughSegmenter:
         # The object is where its part has taken it, or has stayed while a hand moved over it.
         template = reference.template
         match = template.match(rgb, shift, np.minimum(abs(shift), template.size) + template.size / 3, scale)
-        return moved(reference.mask, match.shift if match.score >= LIKELY else shift, scale)
+        agrees = (abs(match.shift - shift) <= template.size / 3).all()
+        return moved(
+            reference.mask, match.shift if match.score >= (CERTAIN if agrees else LIKELY) else shift, scale
+        )
 
     def prepare(self, rgb: np.ndarray) -> None:
         pass

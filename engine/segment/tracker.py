@@ -63,7 +63,7 @@ class _Tracker:
     def __post_init__(self) -> None:
         self.template, self.first_box = self.reference.template, box_of(self.reference.mask)
         self.shift, self.velocity, self.scale, self.is_seen = np.zeros(2), np.zeros(2), 1.0, True
-        self.angle_deg, self.searches = 0.0, 0
+        self.angle_deg, self.searches, self.speed = 0.0, 0, np.zeros(2)
         # What matched well elsewhere while the object was in sight is some other thing.
         shifts, scores = self.template.scores(self.reference.rgb, 0.5 - self.template.centre, np.full(2, 0.5))
         elsewhere = (abs(shifts) > self.template.size / 2).any(-1)
@@ -79,16 +79,26 @@ class _Tracker:
         if self.is_seen:
             self.shift = self.shift + self._median_flow(chunk.flow(before, index))
             score = self._fit_nearby(rgb)
-        self.velocity = np.maximum(abs(self.shift - earlier), 0.75 * self.velocity)
+            if score < LIKELY and self._is_leaving():  # too little of it is left to match or to have flow
+                self.shift = earlier + self.velocity
+        self.velocity = self.shift - earlier
+        self.speed = np.maximum(abs(self.velocity), 0.75 * self.speed)  # a bounce looks like a halt
         if index % _EVERY == 0:
             (self._fit_scale if score >= CERTAIN else self._search)(rgb)
         box, visible = self.box, self.box.clip(0, 1)
         self.is_seen = np.prod(visible[2:] - visible[:2]) >= _LEAST_IN_PICTURE * np.prod(box[2:] - box[:2])
         return visible if self.is_seen else np.full(4, np.nan)
 
+    def _is_leaving(self) -> bool:
+        """Whether it is moving quickly over an edge of the picture that it did not touch at first."""
+        outward, quick = np.array([-1, -1, 1, 1]), np.tile(self.template.size, 2) / 20
+        velocity = np.tile(self.velocity, 2)
+        first, next_ = ((box - 0.5) * outward >= 0.5 for box in (self.first_box, self.box + velocity))
+        return bool((next_ & ~first & (velocity * outward > quick)).any())
+
     def _fit_nearby(self, rgb: np.ndarray) -> float:
         # Flow falls short on a small, fast thing, which either flies on or has bounced.
-        reach = self.scale * self.template.size / 4 + 2 * self.velocity + 0.02
+        reach = self.scale * self.template.size / 4 + 2 * self.speed + 0.02
         best, best_deg = None, self.angle_deg
         for angle_deg in self.angle_deg + _TURN_STEP_DEG * np.array([0, -1, 1]):
             match = self.template.turned(angle_deg).match(rgb, self.shift, reach, self.scale)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from engine.results import Location, MapSequence, Offset, Source
+from engine.results import LazyMasks, Location, MapSequence, Offset, Source
 from engine.storage.work import Work
 
 _LARGEST_MAP_PIXELS = 8192 * 4320
@@ -19,13 +19,28 @@ def check_work(work: Work) -> None:
             _check_offset(offset)
         if isinstance(result, Location):
             sources = [*result.sources, *([result.guess] if result.guess else [])]
-            maps += [result.heat, *(source.masks for source in sources)]
+            maps += [result.heat, *(each for source in sources for each in _stored(source.masks))]
             for source in sources:
                 _check_source(source)
     for each in {
         (id(each.packed), id(each.times_s), each.height, each.width): each for each in maps
     }.values():
         _check_maps(each)
+
+
+def _stored(masks: MapSequence | LazyMasks) -> list[MapSequence]:
+    if isinstance(masks, MapSequence):
+        return [masks]
+    times_s = masks.times_s
+    _require(times_s.ndim == 1 and len(times_s) > 0 and (np.diff(times_s) > 0).all(), "times do not ascend")
+    _require(np.isfinite(times_s).all(), "a time is missing")
+    whole = [each for each in (masks.own, masks.made) if each is not None]
+    _require(all(len(each) == len(masks) for each in whole), "masks do not match their times")
+    for member in masks.members:
+        _check_source(Source(1, "", spans_s=(), **vars(member)))
+        _require(len(member.masks) == len(masks), "masks do not match their times")
+    members = (each for member in masks.members for each in _stored(member.masks))
+    return [*whole, *filter(None, [masks.pinned]), *members]
 
 
 def _check_maps(maps: MapSequence) -> None:

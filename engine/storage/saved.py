@@ -7,12 +7,15 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from engine.errors import InputError, LimitError
 from engine.files import SAVED_WORK_SUFFIX, cause_of, whole_or_nothing
+from engine.results import Location
+from engine.segment.binding import made
 from engine.storage.checks import check_work
 from engine.storage.codec import DAMAGE, DOCUMENT, read_value, write_value
 from engine.storage.version_1 import upgrade_work
@@ -34,6 +37,12 @@ FilePath = str | os.PathLike[str]
 
 def save_work(work: Work, target: FilePath, *, video: FilePath | None = None) -> Path:
     """Write `work` to one file: with the clip's own file if `video` is given, else with no picture of it."""
+    # The file must show its masks without the clip, or the models.
+    analyses = (
+        replace(each, result=made(each.result)) if isinstance(each.result, Location) else each
+        for each in work.analyses
+    )
+    work = replace(work, analyses=tuple(analyses))
     _write(work.without_pictures() if video is None else work, Path(target), video)
     return Path(target)
 
