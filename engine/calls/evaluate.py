@@ -13,6 +13,7 @@ from engine.evaluation.reading import read_reference_among
 from engine.media import Clip
 from engine.methods.registry import DEFAULT_METHOD, find_method
 from engine.progress import Progress, between, ignore
+from engine.results.masks import Quality
 
 
 def evaluate(
@@ -20,6 +21,7 @@ def evaluate(
     reference: Reference | str | os.PathLike[str],
     *,
     method: str = DEFAULT_METHOD,
+    masks: Quality | None = None,
     progress: Progress = ignore,
     **settings: object,
 ) -> Scores:
@@ -30,7 +32,7 @@ def evaluate(
     clip = as_clip(video)
     if not isinstance(reference, Reference):
         reference = read_reference(reference, clip)
-    return score(reference, locate(clip, method=method, progress=progress, **settings))
+    return score(reference, locate(clip, method=method, masks=masks, progress=progress, **settings))
 
 
 def evaluate_many(
@@ -67,7 +69,7 @@ def evaluate_many(
         for name, values in chosen.items():
             step = between(progress, len(rows) / total, (len(rows) + 1) / total)
             try:
-                location = locate(clip, method=name, progress=step, **values)
+                location = locate(clip, method=name, masks=None, progress=step, **values)
                 rows.append(Evaluation(label, name, score(reference, location), location.seconds))
             except Cancelled:
                 raise

@@ -97,4 +97,4 @@ def bell(deviations: np.ndarray) -> np.ndarray:
 
 def weighted_yuv(rgb: np.ndarray) -> np.ndarray:
     """float32. Shading changes brightness far more than hue, so hue says more about what belongs together."""
-    return cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV) * np.float32([0.45, 1.4, 1.1])
+    return cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV) * np.array([0.45, 1.4, 1.1], np.float32)

@@ -15,7 +15,7 @@ import transformers
 PATCH_PX = 14
 PATCHES = 700
 NEGATIVE, POSITIVE, TOP_LEFT, BOTTOM_RIGHT, PADDING = 0, 1, 2, 3, -1
-_IMAGENET_MEAN, _IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+_IMAGENET_MEAN, _IMAGENET_DEVIATION = np.array([(0.485, 0.456, 0.406), (0.229, 0.224, 0.225)], np.float32)
 _PROMPTS_AT_ONCE = 4  # each takes 40 MB at 1024 pixels
 
 Prompt = Sequence[tuple[float, float, int]]
@@ -96,5 +96,5 @@ def _loaded(kind: Any, folder: Path, **options: Any) -> Any:
 def _normalized(rgb: np.ndarray, size_px: tuple[int, int]) -> torch.Tensor:
     shrinks = size_px[0] * size_px[1] < rgb.shape[0] * rgb.shape[1]
     resized = cv2.resize(rgb, size_px, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
-    pixels = (resized / np.float32(255) - np.float32(_IMAGENET_MEAN)) / np.float32(_IMAGENET_DEVIATION)
+    pixels = (resized / np.float32(255) - _IMAGENET_MEAN) / _IMAGENET_DEVIATION
     return torch.from_numpy(pixels).permute(2, 0, 1)[None]

@@ -67,7 +67,7 @@ def _solve_in_crop(rgb: np.ndarray, seeds: Seeds) -> tuple[np.ndarray, float, bo
     is_in = (inside >= min(0.25, inside.max())) & (inside > 0) & ~is_out
 
     pairs = cells.sizes * cells.sizes[:, None]
-    centres = cells.means(np.dstack(np.indices(cells.labels.shape))) / CELL_PX
+    centres = cells.means(np.moveaxis(np.indices(cells.labels.shape), 0, -1)) / CELL_PX
     near = np.exp(-np.minimum(_squared_distances(centres) / 2, 20)) * pairs
     np.fill_diagonal(near, 0)
     unlike = _squared_distances(cells.means(pixels) / _COLOUR_STEP)
