@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 from engine.errors import LimitError
 
+JOB_MEMORY_VARIABLE = "_SOUNDSIGHT_WORKER_MB"
+"""Tells a worker process how much memory it may take before it is stopped."""
+
 
 @dataclass(frozen=True)
 class Limits:

@@ -39,7 +39,9 @@ class Stroke(BaseModel):
     source: int = Field(
         1, ge=1, le=MOST_SOURCES, description="The id of the source that is corrected, or a new id."
     )
-    extent: Extent | None = Field(default=None, description="How much a click selects; by default the object.")
+    extent: Extent | None = Field(
+        default=None, description="How much a click selects; by default the object."
+    )
 
     @property
     def is_click(self) -> bool:

@@ -76,8 +76,9 @@ def _location(
     values: dict[str, object],
 ) -> Location:
     """With masks that are made only if they are read."""
-    quality, clip = asked_quality(masks), as_clip(video)
-    return bind(clip, _answer(task, clip, name, strokes, progress, values), quality, ClipCache.of(clip))
+    asked_quality(masks)  # a slip is refused before the analysis
+    clip = as_clip(video)
+    return bind(clip, _answer(task, clip, name, strokes, progress, values), masks, ClipCache.of(clip))
 
 
 def _answer(

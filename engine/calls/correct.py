@@ -19,8 +19,8 @@ from engine.progress import Progress, Update, between, ignore
 from engine.results import Location, Source
 from engine.results.masks import Quality
 from engine.results.spans import close_gaps, flags_to_spans
-from engine.segment.binding import bind, lazy_masks_in, noted
-from engine.segment.choice import asked_quality, choose_segmenter
+from engine.segment.binding import asked_of, bind
+from engine.segment.choice import choose_segmenter
 from engine.segment.correction import clock_of, corrected, corrected_frame
 from engine.segment.source_masks import Workspace
 from engine.segment.suggestion import suggest_time
@@ -72,10 +72,7 @@ def correct(
     elif usable:
         workspace = _workspace(clip, start, masks, progress)
         answer = corrected(workspace, start, usable, partial(_timed, clip), progress)
-        answer = noted(
-            bind(clip, answer, workspace.choice.quality, workspace.remember, workspace.choice),
-            workspace.choice,
-        )
+        answer = bind(clip, answer, masks or asked_of(start), workspace.remember, workspace.choice)
     progress(Update(1, "Corrected"))
     return answer
 
@@ -97,10 +94,8 @@ def correct_frame(
 
 
 def _workspace(clip: Clip, start: Location, masks: Quality | None, progress: Progress) -> Workspace:
-    quality = asked_quality(masks or next((lazy.quality for lazy in lazy_masks_in(start)), None))
-    return Workspace(
-        clip, clock_of(start), start.cuts_s, choose_segmenter(quality, progress), ClipCache.of(clip)
-    )
+    choice = choose_segmenter(masks or asked_of(start), progress)
+    return Workspace(clip, clock_of(start), start.cuts_s, choice, ClipCache.of(clip))
 
 
 def _timed(clip: Clip, source: Source) -> Source:

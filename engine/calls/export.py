@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from engine.calls.analyse import Video, as_clip
+from engine.calls.masks import with_masks
 from engine.errors import InputError
 from engine.export.formats import find_format
 from engine.export.job import Export
@@ -55,6 +56,8 @@ def export_result(
     cues = None if subtitles is None else Path(subtitles)
     if cues and cues.exists() and target.exists() and target.samefile(cues):
         raise InputError(f"{cues.name} is the original and is never overwritten: choose another target.")
+    if entry.shows_masks(style.view):
+        location = with_masks(video, location, progress=between(progress, 0, 0))
     location = location if sources is None else _only(location, sources)
     export = Export(clip, location, style, progress, category, framing, cues, media_path)
     import_module(f"engine.export.{entry.name}").write(export, target)

@@ -31,6 +31,7 @@ def _answer(choice: Choice, way: str | None, preview: bool, item: Item) -> Answe
     if not (choice.strokes_file or item.strokes(choice)):
         raise InputError("There are no strokes to apply: give --strokes FILE.")
     location = item.corrected(choice, until=0.5 if preview else 1, way=way)
+    location = item.with_masks(location, choice) if preview else location
     answer = write_location(item.folder, item.clip, location)
     if preview:
         item.write_preview(location, "mask")

@@ -110,6 +110,8 @@ def _answer(request: _Request, choice: Choice, item: Item) -> Answer:
 
     edits = request.edit_files.read(item.clip)
     location = renamed(engine.apply_edits(item.location(choice, until=0.3), edits), request.names)
+    if any(FORMATS[name].shows_masks(request.view) for name in request.formats):
+        location = item.with_masks(location, choice)
     formats, notes = request.formats, list(location.notes)
     if "avsbench" in formats and not location.found:
         formats = [name for name in formats if name != "avsbench"]

@@ -96,6 +96,10 @@ class Item:
         saved = self.work.strokes if self.work else ()
         return (*saved, *(stroke for stroke in choice.strokes if stroke not in saved))
 
+    def with_masks(self, location: Location, choice: Choice) -> Location:
+        """For a verb that will read the masks: the location's notes then say if they are rough."""
+        return engine.with_masks(self.clip, location, choice.masks, progress=between(self.progress, 0.3, 0.3))
+
     def progress_from(self, share: float) -> Progress:
         return between(self.progress, share, 1.0)
 
@@ -112,7 +116,12 @@ class Item:
 
     def _asked(self, choice: Choice, until: float) -> dict[str, Any]:
         method = self.method(choice)
-        return {"method": method.name, "progress": between(self.progress, 0.0, until), **method.settings}
+        masks = {"masks": choice.masks} if choice.masks else {}
+        return masks | {
+            "method": method.name,
+            "progress": between(self.progress, 0.0, until),
+            **method.settings,
+        }
 
 
 @contextmanager

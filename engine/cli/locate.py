@@ -19,6 +19,7 @@ def _answer(choice: Choice, preview: bool, item: Item) -> Answer:
     from engine.cli.outputs import write_location
 
     location = item.location(choice, until=0.5 if preview else 1)
+    location = item.with_masks(location, choice) if preview else location
     answer = write_location(item.folder, item.clip, location)
     if preview:
         item.write_preview(location, "mask")

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, is_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 import typer
 
@@ -97,6 +97,10 @@ Assignments = Annotated[
 Names = Annotated[
     list[str] | None, typer.Option("--name", metavar="ID=NAME", help="Name a source, as in 1=Violin.")
 ]
+Masks = Annotated[
+    Literal["fine", "rough"] | None,
+    typer.Option(help="fine: the whole object, by pretrained models. rough: at once.  [default: fine]"),
+]
 StrokesFile = Annotated[
     Path | None, typer.Option("--strokes", metavar="FILE", help="Strokes that mark the source, as JSON.")
 ]
@@ -156,6 +160,7 @@ class Choice:
     method: Annotated[str | None, method_option("locate")] = None
     assignments: Assignments = None
     strokes_file: StrokesFile = None
+    masks: Masks = None
 
     def __post_init__(self) -> None:
         self.made = bool(self.method or self.assignments or self.strokes_file)
@@ -172,6 +177,7 @@ class Choice:
 class SyncChoice(Choice):
     task = "sync"
     method: Annotated[str | None, method_option("sync")] = None
+    masks: ClassVar[None] = None  # type: ignore[misc]
 
 
 @dataclass

@@ -22,6 +22,12 @@ class Format:
         """A folder is zipped if its target ends in .zip."""
         return not PurePath(self.file_name).suffix
 
+    def shows_masks(self, view: str) -> bool:
+        """`view` is the overlay's."""
+        if self.name == "overlay":
+            return view not in ("heat", "boxes")
+        return self.name in ("matte", "ffv1", "cutout", "davis", "avsbench", "coco")
+
 
 FORMATS = {
     entry.name: entry

@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, Protocol, get_args
 
+import cv2
 import numpy as np
 
 from engine.errors import InputError
@@ -20,6 +21,9 @@ class MaskMaker(Protocol):
 
     @property
     def size_px(self) -> tuple[int, int]: ...
+
+    @property
+    def quality(self) -> Quality: ...
 
     @property
     def notes(self) -> tuple[str, ...]: ...
@@ -51,7 +55,8 @@ class LazyMasks(Maps):
     own : the masks of a method that makes its own, which stand in the shots without strokes.
     members : for a joined source, the objects whose masks are united in the shots without strokes.
     made : every frame's mask, from `engine.make_masks`. With them, the clip is no longer needed.
-    quality : what was asked for; for `made`, what it is.
+    made_as : their quality; None if they only stand in until the clip is at hand.
+    asked : the quality that the user asked for, if any.
     """
 
     times_s: np.ndarray = field(repr=False)
@@ -59,7 +64,8 @@ class LazyMasks(Maps):
     own: MapSequence | None = None
     members: tuple[Member, ...] = ()
     made: MapSequence | None = None
-    quality: Quality | None = None
+    made_as: Quality | None = None
+    asked: Quality | None = None
     _binding: ClassVar[tuple[MaskMaker, int] | None] = None
 
     def bound(self, maker: MaskMaker, source_id: int) -> LazyMasks:
@@ -103,3 +109,16 @@ class LazyMasks(Maps):
         if self._binding is None:
             raise InputError("These masks are made from the clip: call engine.with_masks(video, location).")
         return self._binding
+
+
+def oval_masks(times_s: np.ndarray, boxes: np.ndarray, size_px: tuple[int, int]) -> MapSequence:
+    """The oval in each box, which stands in for a mask where the clip is not at hand."""
+
+    def oval(box: np.ndarray) -> np.ndarray:
+        mask = np.zeros(size_px[::-1], np.uint8)
+        if np.isfinite(box).all():
+            corners_px = box.reshape(2, 2) * size_px
+            cv2.ellipse(mask, (corners_px.mean(axis=0) - 0.5, corners_px[1] - corners_px[0], 0), 255, -1)
+        return mask
+
+    return MapSequence.of(times_s, map(oval, boxes))

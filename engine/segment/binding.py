@@ -17,31 +17,40 @@ from engine.segment.stage import MaskStage
 def bind(
     clip: Clip,
     location: Location,
-    quality: Quality,
+    asked: Quality | None,
     remember: Remember,
     choice: SegmenterChoice | None = None,
 ) -> Location:
-    """The location with its lazy masks bound to a new stage. Nothing is decoded or loaded."""
+    """The location with its lazy masks bound to a new stage. Nothing is decoded or loaded.
+
+    With a `choice`, the location gains its models, or the reason why it has none.
+    """
 
     def bound(sources: tuple[Source, ...]) -> tuple[Source, ...]:
         # `replace` leaves the earlier binding behind.
-        lazy = {s.id: replace(s.masks, quality=quality) for s in sources if isinstance(s.masks, LazyMasks)}
+        lazy = {s.id: replace(s.masks, asked=asked) for s in sources if isinstance(s.masks, LazyMasks)}
         if all(masks.made for masks in lazy.values()):
             return sources
         unbound = tuple(replace(source, masks=lazy[source.id]) for source in sources if source.id in lazy)
-        stage = MaskStage(clip, unbound, heads_in(location), location.cuts_s, quality, remember, choice)
+        stage = MaskStage(clip, unbound, heads_in(location), location.cuts_s, asked, remember, choice)
         # Made masks go through the stage too, since they may have to yield pixels to the others.
         masks = {id: replace(each, made=None).bound(stage, id) for id, each in lazy.items()}
         return tuple(replace(s, masks=masks[s.id]) if s.id in masks else s for s in sources)
 
+    if choice:
+        # Fine masks that were made elsewhere are not given up merely because they cannot be made here.
+        keeps = {choice.quality} if asked == "rough" else {choice.quality, "fine"}
+        location = with_each(
+            location, lambda lazy: lazy if lazy.made_as in keeps else replace(lazy, made=None)
+        )
+        notes, models = (*location.notes, *choice.notes), (*location.models, *choice.models)
+        location = replace(location, notes=tuple(dict.fromkeys(notes)), models=tuple(dict.fromkeys(models)))
     guess = location.guess and bound((location.guess,))[0]
     return replace(location, sources=bound(location.sources), guess=guess)
 
 
-def noted(location: Location, choice: SegmenterChoice) -> Location:
-    """The location with the segmenter's models, or the reason why it has none."""
-    notes, models = (*location.notes, *choice.notes), (*location.models, *choice.models)
-    return replace(location, notes=tuple(dict.fromkeys(notes)), models=tuple(dict.fromkeys(models)))
+def asked_of(location: Location) -> Quality | None:
+    return next((lazy.asked for lazy in lazy_masks_in(location) if lazy.asked), None)
 
 
 def heads_in(location: Location) -> tuple[Face, ...]:
@@ -59,9 +68,10 @@ def made(location: Location, progress: Progress = ignore) -> Location:
             frames.append(lazy.packed_at(index))
 
     def finished(lazy: LazyMasks) -> LazyMasks:
-        if lazy not in packed:
+        if not lazy.maker:
             return lazy
-        return replace(lazy, made=MapSequence(lazy.times_s, lazy.height, lazy.width, tuple(packed[lazy])))
+        masks = MapSequence(lazy.times_s, lazy.height, lazy.width, tuple(packed[lazy]))
+        return replace(lazy, made=masks, made_as=lazy.maker.quality)
 
     return with_each(location, finished)
 

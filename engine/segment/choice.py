@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 
 from engine.errors import InputError
+from engine.limits import JOB_MEMORY_VARIABLE
 from engine.models import DINOV2, SAM, find
 from engine.progress import Progress, ignore
 from engine.results.masks import QUALITIES, Quality
@@ -61,14 +62,12 @@ def asked_quality(quality: str | None) -> Quality:
     return "fine" if quality == "fine" else "rough"
 
 
-def choose_segmenter(
-    quality: Quality, progress: Progress = ignore, *, memory_mb: float | None = None
-) -> SegmenterChoice:
-    """The asked one, or the rough one if models or memory are lacking. `memory_mb` is a job's allowance."""
-    if quality == "rough":
+def choose_segmenter(asked: Quality | None, progress: Progress = ignore) -> SegmenterChoice:
+    """The asked one, or the rough one if models or memory are lacking."""
+    if asked_quality(asked) == "rough":
         return SegmenterChoice()
     free_mb = (psutil.virtual_memory().available + psutil.Process().memory_info().rss) / 1e6
-    room_mb = min(free_mb, memory_mb or free_mb)
+    room_mb = min(free_mb, float(os.environ.get(JOB_MEMORY_VARIABLE, free_mb)))
     if room_mb < FINE_MEMORY_MB:
         lack = f"fine ones need {FINE_MEMORY_MB:,} MB of memory and there are {room_mb:,.0f} MB"
         return SegmenterChoice(notes=(f"The masks are rough, because {lack}.",))

@@ -32,7 +32,7 @@ class MaskStage:
     sources: tuple[Source, ...]
     heads: tuple[Face, ...]
     cuts_s: tuple[float, ...]
-    quality: Quality
+    asked: Quality | None
     remember: Remember
     choice: SegmenterChoice | None = None
 
@@ -45,12 +45,16 @@ class MaskStage:
 
     @cached_property
     def workspace(self) -> Workspace:
-        choice = self.choice or choose_segmenter(self.quality)
+        choice = self.choice or choose_segmenter(self.asked)
         return Workspace(self.clip, self.sources[0].times_s, self.cuts_s, choice, self.remember)
 
     @property
     def size_px(self) -> tuple[int, int]:
         return self.workspace.size_px
+
+    @property
+    def quality(self) -> Quality:
+        return self.workspace.choice.quality
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ import numpy as np
 from PIL import Image
 
 from engine.calls.analyse import locate
+from engine.calls.masks import with_rough_masks
 from engine.errors import InputError
 from engine.evaluation import Reference, reference_from_masks
 from engine.files import whole_or_nothing, write_json
@@ -135,7 +136,7 @@ class Gallery:
         with whole_or_nothing(entry.folder) as folder, use_cache(self.cache):
             draft = replace(entry, folder=folder)
             clip = open_clip(shutil.copyfile(video, draft.project.place_for_video(video.name)))
-            location = locate(clip, progress=progress)
+            location = with_rough_masks(clip, locate(clip, progress=progress))
             analysis = Analysis("locate", DEFAULT_METHOD, {}, location)
             draft.project.save(Work.of(clip, analyses=(analysis,), reference=truth))
             Image.fromarray(_telling_frame(clip, location)).save(draft.picture, quality=88)

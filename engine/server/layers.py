@@ -9,13 +9,23 @@ import numpy as np
 
 from engine.files import whole_or_nothing, write_json
 from engine.render.palette import HEAT_STOPS, source_colour
-from engine.results import Location, MapSequence, Source
+from engine.results import LazyMasks, Location, MapSequence, Source
+from engine.results.masks import oval_masks
 
 
 def content_key(location: Location) -> int:
     """Tells results apart. It is cheap after the first time, since bytes keep their hashes."""
-    masks = ((source.id, source.masks.packed, source.spans_s, source.events_s) for source in location.sources)
+    masks = ((source.id, _masks_key(source), source.spans_s, source.events_s) for source in location.sources)
     return hash((location.heat.times_s.tobytes(), location.heat.packed, *masks))
+
+
+def _masks_key(source: Source) -> tuple[bytes, ...]:
+    return masks.packed if (masks := _made(source)) else (source.boxes.tobytes(),)
+
+
+def _made(source: Source) -> MapSequence | None:
+    """The server's own process never makes masks. The first part of a long clip's result has none yet."""
+    return source.masks.made if isinstance(source.masks, LazyMasks) else source.masks
 
 
 def layer_files(name: str) -> tuple[str, str]:
@@ -32,20 +42,22 @@ def write_layer(location: Location, folder: Path, name: str) -> None:
         index = {
             "heat": _appended(location.heat, maps),
             "heat_colours": HEAT_STOPS,
-            "sources": [_source(source, maps) for source in location.sources],
+            "sources": [_source(source, location.heat, maps) for source in location.sources],
             "loudness_times_s": _rounded(location.loudness.times_s if location.loudness else ()),
             "loudness": _rounded(location.loudness.level if location.loudness else ()),
         }
     write_json(index_file, index)
 
 
-def _source(source: Source, maps: IO[bytes]) -> dict[str, Any]:
+def _source(source: Source, heat: MapSequence, maps: IO[bytes]) -> dict[str, Any]:
     seen = np.isfinite(source.boxes).all(axis=1)
     return {
         "id": source.id,
         "name": source.name,
         "colour": source_colour(source.id),
-        "masks": _appended(source.masks, maps),
+        "masks": _appended(
+            _made(source) or oval_masks(source.times_s, source.boxes, (heat.width, heat.height)), maps
+        ),
         "boxes": [box if inside else None for box, inside in zip(_rounded(source.boxes), seen, strict=True)],
         "activity": _rounded(source.activity),
         "spans_s": source.spans_s,

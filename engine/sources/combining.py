@@ -7,15 +7,16 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from engine.results import Face, LazyMasks, MapSequence, Source
+from engine.results import Face, LazyMasks, Location, MapSequence, Source
 from engine.results.maps import nearest_indices
-from engine.results.masks import Member
+from engine.results.masks import Member, oval_masks
 from engine.results.spans import merged
 
 
-def face_as_source(face: Face, id: int) -> Source:
+def face_as_source(face: Face, id: int, location: Location) -> Source:
     """A source that does not sound yet."""
-    masks = LazyMasks(face.times_s)
+    ovals = oval_masks(face.times_s, face.boxes, (location.heat.width, location.heat.height))
+    masks = LazyMasks(face.times_s, made=ovals)
     return Source(id, f"Source {id}", masks, face.boxes, np.zeros(len(face.times_s)), (), kind="face")
 
 
@@ -37,11 +38,22 @@ def joined_sources(kept: Source, other: Source) -> Source:
 
 
 def _united(kept: Source, other: Source, nearest: np.ndarray) -> MapSequence | LazyMasks:
-    if isinstance(kept.masks, LazyMasks) and isinstance(other.masks, LazyMasks):
-        members = tuple(Member(replace(s.masks), s.boxes, s.activity, s.kind) for s in (kept, other))
-        return LazyMasks(kept.times_s, members=members, quality=kept.masks.quality)
-    size_px = kept.masks.width, kept.masks.height
-    pairs = zip(kept.masks, nearest, strict=True)
+    first, second = kept.masks, other.masks
+    if not (isinstance(first, LazyMasks) and isinstance(second, LazyMasks)):
+        return _union(first, second, nearest)
+    members = tuple(
+        Member(replace(masks, made=None), source.boxes, source.activity, source.kind)
+        for masks, source in ((first, kept), (second, other))
+    )
+    made = first.made and second.made and _union(first, second, nearest)
+    made_as = first.made_as if first.made_as == second.made_as else None
+    return LazyMasks(kept.times_s, members=members, made=made, made_as=made_as, asked=first.asked)
+
+
+def _union(
+    first: MapSequence | LazyMasks, second: MapSequence | LazyMasks, nearest: np.ndarray
+) -> MapSequence:
+    size_px, pairs = (first.width, first.height), zip(first, nearest, strict=True)
     return MapSequence.of(
-        kept.times_s, (np.maximum(own, cv2.resize(other.masks[k], size_px)) for own, k in pairs)
+        first.times_s, (np.maximum(own, cv2.resize(second[k], size_px)) for own, k in pairs)
     )

@@ -155,7 +155,7 @@ def _with_face(location: Location, place: Place) -> Location:
     id = max((source.id for source in location.sources), default=0) + 1
     location = replace(
         location,
-        sources=(*location.sources, face_as_source(faces[index], id)),
+        sources=(*location.sources, face_as_source(faces[index], id, location)),
         silent_faces=(*faces[:index], *faces[index + 1 :]),
         guess=None,
     )

@@ -16,6 +16,7 @@ from typing import IO
 import psutil
 
 from engine.errors import Cancelled, LimitError, SoundsightError
+from engine.limits import JOB_MEMORY_VARIABLE
 from engine.progress import Update
 from engine.workers.job import Job
 
@@ -51,6 +52,7 @@ class WorkerRules:
     @property
     def environment(self) -> dict[str, str]:
         limits = dict.fromkeys(_THREAD_VARIABLES, str(self.threads)) if self.threads else {}
+        limits[JOB_MEMORY_VARIABLE] = str(self.memory_mb)
         return os.environ | limits | {"PYTHONPATH": os.pathsep.join(sys.path)}
 
 

@@ -11,6 +11,7 @@ import pytest
 
 import engine
 from engine.errors import InputError
+from engine.limits import JOB_MEMORY_VARIABLE
 from engine.results import LazyMasks, Location, MapSequence, Source
 from engine.scenes import Scene
 from engine.segment import footage
@@ -148,13 +149,15 @@ def test_masks_without_their_clip_say_what_to_do(small_scene):
 
 def test_without_models_or_memory_masks_are_rough_and_say_so(small_scene, scene_file, monkeypatch):
     video, location = scene_file(small_scene("ball")), located(small_scene("ball"))
-    (note,) = engine.with_masks(video, location, "fine", memory_mb=1050).notes
+    with monkeypatch.context() as small_host:
+        small_host.setenv(JOB_MEMORY_VARIABLE, "1050")
+        (note,) = engine.with_masks(video, location, "fine").notes
     assert "rough" in note
     assert "memory" in note
     monkeypatch.setattr("engine.models.store.has_torch", lambda: False)
     result = engine.with_masks(video, location, "fine")
     assert ".[models]" in result.notes[0]
-    assert (result.models, result.sources[0].masks.quality) == ((), "rough")
+    assert (result.models, result.sources[0].masks.maker.quality) == ((), "rough")
 
 
 def test_locating_and_measuring_never_load_torch(tiny_video):

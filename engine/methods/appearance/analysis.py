@@ -61,6 +61,7 @@ def track(clip: Clip, settings: AppearanceSettings, progress: Progress) -> Locat
     beats_chance = evidence.information_nats > evidence.chance_nats
     notes = () if beats_chance else ("The tracked patch follows the sound no better than chance.",)
     diagnostics = _diagnostics(learner, first_poses, model)
+    assert isinstance(source.masks, MapSequence)
     return paper_location("appearance", clip, source.masks, (source,), diagnostics, *notes)
 
 
