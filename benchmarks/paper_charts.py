@@ -14,8 +14,8 @@ import numpy as np
 import engine
 from benchmarks.correction import SIZE_PX, chart_scores, stroke_on_largest_error
 from engine.evaluation import Scores, mean_scores, reference_from_masks, score
-from engine.render.charts import hit_ratio, precision_recall
 from engine.render.html import document, figure_html
+from engine.render.score_charts import hit_ratio, precision_recall
 from engine.scenes import Scene
 from engine.strokes import Stroke
 

@@ -12,23 +12,23 @@ from engine.files import cause_of
 LARGEST_MB = 16
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
+def read_text(path: str | os.PathLike[str], *, name: str = "", largest_mb: int = LARGEST_MB) -> str:
     """The file's text, as from `decoded_text`."""
-    path = Path(path)
+    path, name = Path(path), name or Path(path).name
     try:
         with path.open("rb") as file:
-            return decoded_text(file.read(LARGEST_MB * 10**6 + 1), path.name)
+            return decoded_text(file.read(largest_mb * 10**6 + 1), name, largest_mb)
     except OSError as error:
-        raise InputError(f"{path.name} cannot be read: {cause_of(error)}.") from None
+        raise InputError(f"{name} cannot be read: {cause_of(error)}.") from None
 
 
-def decoded_text(content: bytes, name: str) -> str:
+def decoded_text(content: bytes, name: str, largest_mb: int = LARGEST_MB) -> str:
     """UTF-8 or UTF-16, with every line ending in \\n. `name` is what messages call it.
 
     Bytes of an older code page are kept as surrogates, which `errors="surrogateescape"` writes back.
     """
-    if len(content) > LARGEST_MB * 10**6:
-        raise LimitError(f"{name} is larger than the limit of {LARGEST_MB} MB.")
+    if len(content) > largest_mb * 10**6:
+        raise LimitError(f"{name} is larger than the limit of {largest_mb} MB.")
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         text = content.decode("utf-16", "replace")
     else:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from engine.evaluation import Scores
+from engine.render.score_charts import score_charts
 from engine.results import Location
 from engine.server.presentation import Panel, Presentation
 from engine.server.sentences import counted
@@ -11,7 +12,7 @@ from pages.parts import downloads, layout
 from pages.parts.clip_bar import open_session
 from pages.parts.method_form import method_form
 from pages.parts.player import play, player_for
-from pages.parts.reference import reference_menu, score_charts, score_table, scores_of
+from pages.parts.reference import reference_menu, score_table, scores_of
 from pages.parts.tab import bound
 
 

@@ -6,6 +6,7 @@ import streamlit as st
 
 from engine.calls.correct import suggest_time
 from engine.export.strokes import write_strokes
+from engine.render.score_charts import score_charts
 from engine.results import Location
 from engine.server import tasks
 from engine.server.presentation import Panel, Presentation
@@ -17,7 +18,7 @@ from pages.parts.clip_bar import open_session
 from pages.parts.method_form import method_form
 from pages.parts.player import play, player_for
 from pages.parts.progress import outcome
-from pages.parts.reference import score_charts, score_table, scores_of
+from pages.parts.reference import score_table, scores_of
 from pages.parts.stroke_tools import annotations_of, stroke_tools
 from pages.parts.tab import bound
 

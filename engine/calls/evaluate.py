@@ -1,78 +1,120 @@
-"""How right a method is, against masks or boxes that are known to be."""
+"""How right a method or another model is, against masks, boxes or turns that are known to be."""
 
 from __future__ import annotations
 
-import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from engine.calls.analyse import Video, as_clip, locate
-from engine.errors import Cancelled, InputError, SoundsightError
-from engine.evaluation import Evaluation, Reference, Scores, read_reference, score
-from engine.evaluation.reading import read_reference_among
-from engine.media import Clip
+from engine.errors import Cancelled, InputError, explain
+from engine.evaluation import (
+    Evaluation,
+    Prediction,
+    Reference,
+    Scores,
+    read_prediction,
+    read_reference,
+    score,
+)
+from engine.evaluation.categories import categories_of
+from engine.evaluation.reading import Annotations, FilePath
+from engine.media import Clip, open_clip
 from engine.methods.registry import DEFAULT_METHOD, find_method
-from engine.progress import Progress, between, ignore
-from engine.results.masks import Quality
+from engine.progress import Progress, Update, between, ignore
 
 
 def evaluate(
     video: Video,
-    reference: Reference | str | os.PathLike[str],
+    reference: Reference | FilePath,
     *,
     method: str = DEFAULT_METHOD,
-    masks: Quality | None = None,
+    prediction: Prediction | FilePath | None = None,
+    collar_s: float = 0.0,
     progress: Progress = ignore,
     **settings: object,
 ) -> Scores:
     """Locate the source and score the result. Further keywords are the method's settings.
 
-    `reference` may be a folder or zip of PNG masks, a matte video or a table of boxes.
+    Parameters
+    ----------
+    reference : a folder or zip of PNG masks, a matte video, a table of boxes, NumPy arrays or RTTM.
+    prediction : another model's answer, in any of the same forms, to score in place of a method's.
+    collar_s : how much on either side of a turn's ends the diarization error rate leaves out.
     """
+    if prediction is not None and (settings or method != DEFAULT_METHOD):
+        raise InputError("Give either a prediction, or a method and its settings.")
     clip = as_clip(video)
     if not isinstance(reference, Reference):
         reference = read_reference(reference, clip)
-    return score(reference, locate(clip, method=method, masks=masks, progress=progress, **settings))
+    if not isinstance(prediction, Prediction | None):
+        prediction = read_prediction(prediction, clip)
+    result = prediction or locate(clip, method=method, progress=progress, **settings)
+    return score(reference, result, clip=clip, collar_s=collar_s)
 
 
 def evaluate_many(
     videos: Sequence[Video],
-    references: str | os.PathLike[str],
+    references: FilePath,
     *,
     methods: Sequence[str] = (DEFAULT_METHOD,),
     settings: Mapping[str, Mapping[str, object]] | None = None,
+    predictions: Mapping[str, FilePath] | None = None,
+    categories: FilePath | None = None,
+    collar_s: float = 0.0,
+    clip_options: Mapping[str, object] | None = None,
     progress: Progress = ignore,
 ) -> list[Evaluation]:
-    """Score each method on each video. A failure becomes that row's `error`, and the rest go on.
+    """Score each method and each model on each video. A failure is that row's `error`, and the rest go on.
 
-    `references` is one video's reference, or a folder or zip that has each video's under the video's stem.
-    `settings` has the settings of any method that is not to use its defaults.
+    Parameters
+    ----------
+    references : one video's reference, or a folder or file that has each video's under the video's stem.
+    settings : those of any method that is not to use its defaults.
+    predictions : other models' answers by name, each laid out as references are.
+    categories : a table of videos and their categories. By default a video's folder is its category.
+    clip_options : keywords for `open_clip`.
     """
     chosen = {name: dict((settings or {}).get(name, {})) for name in methods}
     for name, values in chosen.items():
         find_method("locate", name).settings(values)
+    truth, models = Annotations(references), {n: Annotations(p) for n, p in (predictions or {}).items()}
+    if taken := chosen.keys() & models.keys():
+        raise InputError(f"{taken.pop()} is one of the methods: give the predictions another name.")
+    names, alone = [*chosen, *models], len(videos) == 1
     paths = [video.path if isinstance(video, Clip) else Path(video) for video in videos]
-    stems = [path.stem for path in paths]
+    stems = Counter(path.stem for path in paths)
+
+    def scored(row: Evaluation, clip: Clip, reference: Reference, step: Progress) -> Evaluation:
+        step(Update(0.0, row.clip))
+        result = (
+            models[row.method].prediction(clip, alone=alone)
+            if row.method in models
+            else locate(clip, method=row.method, progress=step, **chosen[row.method])
+        )
+        scores = score(reference, result, clip=clip, collar_s=collar_s)
+        return replace(row, scores=scores, seconds=0.0 if isinstance(result, Prediction) else result.seconds)
+
     rows: list[Evaluation] = []
-    total = len(videos) * len(chosen)
-    for video, path in zip(videos, paths, strict=True):
-        shares_stem = stems.count(path.stem) > 1
-        label = str(path) if shares_stem else video.name if isinstance(video, Clip) else path.name
+    total, table = len(videos) * len(names), Path(categories) if categories else None
+    for video, path, category in zip(videos, paths, categories_of(paths, table), strict=True):
+        label = str(path) if stems[path.stem] > 1 else video.name if isinstance(video, Clip) else path.name
+        blank = [Evaluation(label, name, category=category) for name in names]
         try:
-            if shares_stem:
+            if stems[path.stem] > 1:
                 raise InputError(f"Several videos are named {path.stem}, so a reference could be of either.")
-            clip = as_clip(video)
-            reference = read_reference_among(Path(references), clip, alone=len(videos) == 1)
-        except SoundsightError as error:
-            rows += [Evaluation(label, name, error=str(error)) for name in chosen]
+            clip = video if isinstance(video, Clip) else open_clip(video, **(clip_options or {}))
+            reference = truth.reference(clip, alone=alone)
+        except Exception as error:
+            rows += [replace(row, error=explain(error)) for row in blank]
             continue
-        for name, values in chosen.items():
-            step = between(progress, len(rows) / total, (len(rows) + 1) / total)
+        for row in blank:
             try:
-                location = locate(clip, method=name, masks=None, progress=step, **values)
-                rows.append(Evaluation(label, name, score(reference, location), location.seconds))
+                step = between(progress, len(rows) / total, (len(rows) + 1) / total)
+                rows.append(scored(row, clip, reference, step))
             except Cancelled:
                 raise
-            except SoundsightError as error:
-                rows.append(Evaluation(label, name, error=str(error)))
+            except Exception as error:
+                rows.append(replace(row, error=explain(error)))
     return rows

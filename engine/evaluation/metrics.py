@@ -16,6 +16,9 @@ THRESHOLDS = np.arange(LEVELS - 1) / (LEVELS - 1)
 
 HIT_PRECISION = 0.5
 BOUNDARY_TOLERANCE = 0.008  # of the diagonal
+F_BETA_SQUARED = 0.3
+CIOU_SIZE_PX = (224, 224)
+CIOU_THRESHOLDS = np.arange(21) / 20
 
 
 def precision_recall(truth: np.ndarray, heat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -44,6 +47,36 @@ def iou(truth: np.ndarray, mask: np.ndarray) -> float:
     """Intersection over union; 1 if both are empty."""
     union = np.count_nonzero(truth | mask)
     return np.count_nonzero(truth & mask) / union if union else 1.0
+
+
+def avsbench_iou(truth: np.ndarray, mask: np.ndarray) -> float:
+    """The IoU of AVSBench (Zhou et al., 2022): for an empty truth, the share of pixels left unmarked."""
+    return iou(truth, mask) if truth.any() else 1 - np.count_nonzero(mask) / max(mask.size, 1)
+
+
+def f_measures(truth: np.ndarray, soft: np.ndarray) -> np.ndarray:
+    """AVSBench's F-measure, with β² = 0.3, of the pixels at or above each of 255 thresholds from 0 to 1.
+
+    A clip's F-score is the highest of these after the mean over its frames that show a source.
+    """
+    levels = np.ceil(np.linspace(0, LEVELS - 1, 255)).astype(int)
+    right, marked = (counts[levels] for counts in _at_or_above(truth, soft))
+    return (1 + F_BETA_SQUARED) * right / np.maximum(F_BETA_SQUARED * right[0] + marked, 1e-9)
+
+
+def consensus_iou(truth: np.ndarray, heat: np.ndarray, *, ignored: np.ndarray | None = None) -> float:
+    """The IoU of the pixels above the heat's median, at 224×224, as VGG-SS scores it (Chen et al., 2021).
+
+    The hottest pixels always count as marked, unless the heat is flat. The two (H, W) may differ in size.
+    """
+
+    def square(mask: np.ndarray) -> np.ndarray:
+        return cv2.resize(mask.astype(np.uint8), CIOU_SIZE_PX, interpolation=cv2.INTER_NEAREST_EXACT) > 0
+
+    levels = cv2.resize(heat.astype(np.float32), CIOU_SIZE_PX).round(3)  # a plateau stays level
+    median = np.quantile(levels, 0.5, method="higher")
+    marked = (levels > median) | ((levels == levels.max()) & (levels > levels.min()))
+    return iou(square(truth), marked if ignored is None else marked & ~square(ignored))
 
 
 def boundary_f(truth: np.ndarray, mask: np.ndarray, *, tolerance_px: float | None = None) -> float:

@@ -1,96 +1,186 @@
-"""A reference from PNG masks in a folder or a zip, named as DAVIS or AVSBench name them."""
+"""PNG masks in a folder or a zip, named as DAVIS or AVSBench name them."""
 
 from __future__ import annotations
 
+import math
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Sequence
-from itertools import islice
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 import numpy as np
-from PIL import PngImagePlugin
+from PIL.PngImagePlugin import PngImageFile
 
 from engine.errors import InputError, LimitError
-from engine.evaluation.reference import Reference, check_shape, file_frame_times, reference_from_masks
+from engine.evaluation.pixels import labels_as_certain, labels_of, levels_of
+from engine.evaluation.prediction import prediction_from_maps
+from engine.evaluation.reference import MOST_PIXELS, check_shape, file_frame_times, reference_from_masks
 from engine.media import Clip
+from engine.results import MapSequence
 
 MOST_FILES = 500_000
-MOST_PIXELS = 8192 * 4320
 MOST_MASK_BYTES = 64 * 2**20
 MOST_UNPACKED_BYTES = 4 * 2**30
 AVSBENCH_SIZE = (224, 224)  # whatever the video's shape
-AVSBENCH_LAG_S = 1 / 16  # mask k shows the picture this long before second k
-DAVIS_FIRST_COLOURS = [0, 0, 0, 128, 0, 0]
-MOST_LABELS = 16
+AVSBENCH_LAG_S = 1 / 16  # a mask shows the picture this long before its second ends
+SEMANTIC_FOLDERS = ("labels_rgb", "labels_semantic")  # AVSBench-semantic has the same masks in both
 
 _NAME = re.compile(r"(?P<prefix>.*?)(?P<number>\d{1,9})", re.ASCII)
-_DAMAGED = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+DAMAGED = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
-def read_folder(folder: Path, clip: Clip, name: str) -> Reference:
-    files = [path for path in islice(folder.rglob("*"), MOST_FILES + 1) if path.is_file()]
-    members = [path.relative_to(folder).as_posix() for path in files]
-    return _read(members, lambda member: (folder / member).open("rb"), clip, name)
+@dataclass
+class Sequence:
+    """The files in one folder whose names differ only in a number at the end."""
+
+    folder: PurePosixPath
+    prefix: str
+    members: dict[int, str] = field(default_factory=dict)
+    fault: str = ""
+
+    @property
+    def names(self) -> set[str]:
+        """The stems of the videos that it may be named after."""
+        folder = self.folder.parent if self.folder.name in SEMANTIC_FOLDERS else self.folder
+        return {folder.name, self.prefix.removesuffix("_")}
 
 
-def read_zip(path: Path, clip: Clip, name: str, *, by_name: bool = False) -> Reference:
-    """A lone sequence is taken for the clip's whatever it is called, unless it must be found `by_name`."""
-    try:
-        archive = zipfile.ZipFile(path)
-    except _DAMAGED:
-        raise InputError(f"{name} is damaged, or is not a zip file.") from None
-    with archive:
+class Pictures:
+    """The sequences among a folder's or a zip's `members`, listed once for all clips."""
+
+    def __init__(self, path: Path, name: str, members: Iterable[str]) -> None:
+        self._path, self._name = path, name
+        found: dict[tuple[PurePosixPath, str], Sequence] = {}
+        for member in filter(_is_mask, members):
+            file = PurePosixPath(member.replace("\\", "/"))
+            if match := _NAME.fullmatch(file.stem):
+                key = file.parent, match["prefix"]
+                sequence = found.get(key) or found.setdefault(key, Sequence(*key))
+                if (twin := sequence.members.setdefault(int(match["number"]), member)) != member:
+                    sequence.fault = f"{twin} and {member} in {name} have the same number."
+        self.sequences = [
+            sequence
+            for (folder, prefix), sequence in found.items()
+            if folder.name != SEMANTIC_FOLDERS[1]
+            or (folder.parent / SEMANTIC_FOLDERS[0], prefix) not in found
+        ]
+        self._by_name: dict[str, list[Sequence]] = defaultdict(list)
+        for sequence in self.sequences:
+            for each in sequence.names:
+                self._by_name[each].append(sequence)
+
+    @classmethod
+    def in_zip(cls, path: Path, name: str) -> Pictures:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                entries = archive.infolist()
+        except DAMAGED:
+            raise InputError(f"{name} is damaged, or is not a zip file.") from None
         # zipfile never yields more than an entry's stated size, so these sums bound the work.
-        sizes = [entry.file_size for entry in archive.infolist() if _is_mask(entry.filename)]
+        sizes = [entry.file_size for entry in entries if _is_mask(entry.filename)]
         if sum(sizes) > MOST_UNPACKED_BYTES or max(sizes, default=0) > MOST_MASK_BYTES:
             raise LimitError(
                 f"{name} unpacks to more than the limit of {MOST_MASK_BYTES >> 20} MB a mask "
                 f"or {MOST_UNPACKED_BYTES >> 30} GB in all."
             )
-        if any(entry.flag_bits & 1 for entry in archive.infolist()):
+        if any(entry.flag_bits & 1 for entry in entries):
             raise InputError(f"{name} needs a password: zip the masks without one.")
-        return _read(archive.namelist(), archive.open, clip, name, by_name)
+        check_count(len(entries), name)
+        return cls(path, name, (entry.filename for entry in entries))
 
+    def named(self, stem: str) -> list[Sequence]:
+        return self._by_name.get(stem, [])
 
-def _read(
-    members: Sequence[str], opened: Callable[[str], IO[bytes]], clip: Clip, name: str, by_name: bool = False
-) -> Reference:
-    if len(members) > MOST_FILES:
-        raise LimitError(f"{name} holds more than the limit of {MOST_FILES:,} files.")
-    numbered, by_second = _sequence(members, clip, name, by_name)
-    numbers = sorted(numbered)
-    if by_second:
-        times_s = np.array(numbers) - AVSBENCH_LAG_S
+    def read(self, sequence: Sequence, clip: Clip, *, soft: bool) -> MapSequence:
+        """Labels, or if `soft`, probabilities."""
+        if sequence.fault:
+            raise InputError(sequence.fault)
+        members = [sequence.members[number] for number in sorted(sequence.members)]
+        with self._opener() as opened:
+
+            def pixels(member: str) -> np.ndarray:
+                label = f"{member} in {self._name}"
+                try:
+                    with opened(member) as file, PngImageFile(file) as image:
+                        if image.width * image.height > MOST_PIXELS:
+                            raise LimitError(
+                                f"{label} is {image.width}×{image.height}, past the limit of 8K."
+                            )
+                        return levels_of(image, label) if soft else labels_of(image)
+                except DAMAGED:
+                    raise InputError(f"{label} is damaged, or is not a PNG picture.") from None
+
+            def checked(member: str) -> np.ndarray:
+                values = pixels(member)
+                if first_second is None or values.shape != AVSBENCH_SIZE:
+                    check_shape(f"{member} in {self._name}", *values.shape[::-1], clip, stretched=soft)
+                return values
+
+            first_second = self._first_second(sequence, pixels(members[0]).shape == AVSBENCH_SIZE, clip)
+            times_s = self._times_s(sequence, first_second, clip)
+            if soft:
+                return labels_as_certain(prediction_from_maps(times_s, map(checked, members)).maps)
+            return reference_from_masks(times_s, map(checked, members)).masks
+
+    @contextmanager
+    def _opener(self) -> Iterator[Callable[[str], IO[bytes]]]:
+        if self._path.is_dir():
+            yield lambda member: (self._path / member).open("rb")
+        else:
+            with zipfile.ZipFile(self._path) as archive:
+                yield archive.open
+
+    def _first_second(self, sequence: Sequence, has_avsbench_size: bool, clip: Clip) -> int | None:
+        """The number of the first second's mask, or None if the numbers are frames.
+
+        AVSBench-object counts from 1. AVSBench-semantic, and the predictions that either saves, count from 0.
+        """
+        numbers, prefix = sorted(sequence.members), sequence.prefix
+        padded = any(_stem(member) != f"{prefix}{number}" for number, member in sequence.members.items())
+        if sequence.folder.name in SEMANTIC_FOLDERS:
+            return 0
+        if padded or prefix.lower().startswith("frame"):
+            return None
+        if prefix.endswith("_") and numbers[0] > 0:
+            return 1
+        seconds = math.ceil(clip.length_s)
+        if not (1 < len(numbers) <= seconds + 1 and numbers[-1] == len(numbers) - 1):
+            return None
+        if has_avsbench_size or len(numbers) >= math.floor(clip.length_s):
+            return 0
+        raise InputError(
+            f"{sequence.members[0]} to {sequence.members[numbers[-1]]} in {self._name} may be the first "
+            "frames or the first seconds: name frames from 00000.png on, and seconds from clip_1.png on."
+        )
+
+    def _times_s(self, sequence: Sequence, first_second: int | None, clip: Clip) -> np.ndarray:
+        numbers = np.array(sorted(sequence.members))
+        last = f"{sequence.members[numbers[-1]]} in {self._name}"
+        if first_second is None:
+            frame_times_s = file_frame_times(clip)
+            if numbers[-1] >= len(frame_times_s):
+                raise InputError(
+                    f"{last} is named for frame {numbers[-1]}, but the frames of {clip.name} run from 0 to "
+                    f"{len(frame_times_s) - 1}."
+                )
+            return frame_times_s[numbers]
+        times_s = numbers + 1 - first_second - AVSBENCH_LAG_S
         if times_s[-1] > clip.length_s + 1:
             raise InputError(
-                f"{numbered[numbers[-1]]} in {name} is named for second {numbers[-1]}, but {clip.name} is "
-                f"{clip.length_s:.1f} s long: to number masks by frame, name them 00000.png, 00001.png, …"
+                f"{last} is named for second {numbers[-1]}, but {clip.name} is {clip.length_s:.1f} s long: "
+                "to number masks by frame, name them 00000.png, 00001.png, …"
             )
-    else:
-        frame_times_s = file_frame_times(clip)
-        if numbers[-1] >= len(frame_times_s):
-            raise InputError(
-                f"{numbered[numbers[-1]]} in {name} is named for frame {numbers[-1]}, but the frames of "
-                f"{clip.name} run from 0 to {len(frame_times_s) - 1}."
-            )
-        times_s = frame_times_s[numbers]
+        return np.minimum(times_s, clip.length_s - 1 / clip.fps)
 
-    def mask(number: int) -> np.ndarray:
-        label = f"{numbered[number]} in {name}"
-        try:
-            with opened(numbered[number]) as file, PngImagePlugin.PngImageFile(file) as image:
-                if image.width * image.height > MOST_PIXELS:
-                    raise LimitError(f"{label} is {image.width}×{image.height}, past the limit of 8K.")
-                if not (by_second and image.size == AVSBENCH_SIZE):
-                    check_shape(label, image.width, image.height, clip)
-                return _labels(image)
-        except _DAMAGED:
-            raise InputError(f"{label} is damaged, or is not a PNG picture.") from None
 
-    return reference_from_masks(times_s, map(mask, numbers), origin=name)
+def check_count(files: int, name: str) -> None:
+    if files > MOST_FILES:
+        raise LimitError(f"{name} holds more than the limit of {MOST_FILES:,} files.")
 
 
 def _is_mask(member: str) -> bool:
@@ -98,39 +188,5 @@ def _is_mask(member: str) -> bool:
     return path.suffix.lower() == ".png" and not path.name.startswith(".")  # macOS adds ._ twins
 
 
-def _sequence(members: Sequence[str], clip: Clip, name: str, by_name: bool) -> tuple[dict[int, str], bool]:
-    """The clip's masks by number, and whether the numbers are seconds (AVSBench) or frames."""
-    sequences: dict[tuple[PurePosixPath, str], dict[int, str]] = {}
-    for member in filter(_is_mask, members):
-        path = PurePosixPath(member.replace("\\", "/"))
-        if match := _NAME.fullmatch(path.stem):
-            numbered = sequences.setdefault((path.parent, match["prefix"]), {})
-            if (twin := numbered.setdefault(int(match["number"]), member)) != member:
-                raise InputError(f"{twin} and {member} in {name} have the same number.")
-    if not sequences:
-        raise InputError(f"{name} holds no PNG masks named like 00000.png (DAVIS) or clip_1.png (AVSBench).")
-    stem = Path(clip.name).stem
-    own = [key for key in sequences if stem in (key[0].name, key[1].removesuffix("_"))]
-    keys = list(sequences) if len(sequences) == 1 and not by_name else own
-    if not keys:
-        raise InputError(f"{name} has no sequence of masks named {stem}: name one after the video.")
-    if len(keys) > 1:
-        raise InputError(f"{name} holds masks for {stem} in both {keys[0][0]} and {keys[1][0]}: give one.")
-    (_, prefix), numbered = keys[0], sequences[keys[0]]
-    unpadded = all(Path(member).stem.endswith(f"_{number}") for number, member in numbered.items())
-    return numbered, unpadded and 0 not in numbered and prefix.lower() != "frame_"
-
-
-def _labels(image: PngImagePlugin.PngImageFile) -> np.ndarray:
-    """A picture with DAVIS's palette holds labels. In any other, the object is opaque, or else not black."""
-    if image.mode == "P" and (image.getpalette() or [])[:6] == DAVIS_FIRST_COLOURS:
-        return np.asarray(image)
-    if image.mode.startswith("I"):
-        return np.asarray(image) > 0
-    colours = np.asarray(image.convert("RGBA"))
-    if colours[..., 3].min() < 128:
-        return colours[..., 3] >= 128
-    levels = colours[..., :3].max(axis=-1)
-    # A soft edge is cut half way, but a few dark labels (1, 2, …) all count.
-    soft = np.count_nonzero(np.bincount(levels.ravel())) > MOST_LABELS
-    return levels > (levels.max() // 2 if soft else 0)
+def _stem(member: str) -> str:
+    return PurePosixPath(member.replace("\\", "/")).stem

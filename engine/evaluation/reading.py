@@ -1,99 +1,153 @@
-"""A reference from a file or folder, whichever kind it is."""
+"""References and predictions from a file or folder, whichever kind it is, for one clip or for many."""
 
 from __future__ import annotations
 
-import glob
 import os
-from collections.abc import Callable
-from pathlib import Path
-
-import numpy as np
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from pathlib import Path, PurePosixPath
 
 from engine.errors import InputError
-from engine.evaluation.pictures import read_folder, read_zip
-from engine.evaluation.reference import Reference, check_shape, scoring_size
-from engine.evaluation.table import read_table
-from engine.media import Clip, open_clip
+from engine.evaluation.boxes import BoxTable
+from engine.evaluation.mattes import read_matte, read_npz
+from engine.evaluation.pictures import MOST_FILES, Pictures, check_count
+from engine.evaluation.prediction import Prediction
+from engine.evaluation.reference import Reference, no_maps
+from engine.files import cause_of
+from engine.media import Clip
 from engine.results import MapSequence
-from engine.results.location import INSIDE
+from engine.sources.edit_files import parse_rttm, rttm_word
+from engine.sources.edits import Speaker
+from engine.text import read_text
 
-MATTE_SLACK_S = 0.5
-MOST_GREY_SHARE = 0.3
+FilePath = str | os.PathLike[str]
 
-
-def read_matte(path: Path, clip: Clip, name: str) -> Reference:
-    """A video that is white where the source is, on the clip's own clock."""
-    matte = open_clip(path, name=name, picture_only=True)
-    check_shape(name, matte.width, matte.height, clip)
-    # A matte that was made from a range of the clip starts at that range's start.
-    of_range = abs(matte.duration_s - clip.duration_s) < abs(matte.duration_s - clip.length_s)
-    expected_s, shift_s = (clip.duration_s, clip.start_s) if of_range else (clip.length_s, 0.0)
-    if abs(matte.duration_s - expected_s) > MATTE_SLACK_S:
-        raise InputError(
-            f"{name} is {matte.duration_s:.1f} s long and {clip.name} is {expected_s:.1f} s: "
-            "a matte must be as long as its clip."
-        )
-    frames = matte.frames(scoring_size(matte.width, matte.height), "gray")
-    parts, grey_shares = [], []
-    for time_s, grey in frames:
-        parts.append(MapSequence.of(np.array([time_s + shift_s]), [grey >= INSIDE]))
-        grey_shares.append(np.mean((grey[::4, ::4] > 32) & (grey[::4, ::4] < 224)))
-    if np.mean(grey_shares) > MOST_GREY_SHARE:
-        raise InputError(f"{name} is not a matte: it should be white on the source and black elsewhere.")
-    return Reference(name, MapSequence.joined(parts))
+_TABLES = (".csv", ".tsv", ".txt")
+_MATTES = (".mkv", ".mp4", ".mov", ".webm", ".avi", ".m4v")
+REFERENCE_SUFFIXES = (".zip", *_TABLES, *_MATTES, ".npz", ".rttm")
+_OWN_OUTPUTS = ("heat.npz", "sources.rttm")  # these lie in a folder that has the video's stem
 
 
-_READERS: dict[str, Callable[[Path, Clip, str], Reference]] = {
-    ".zip": read_zip,
-    **dict.fromkeys((".csv", ".tsv", ".txt"), read_table),
-    **dict.fromkeys((".mkv", ".mp4", ".mov", ".webm", ".avi", ".m4v"), read_matte),
-}
-REFERENCE_SUFFIXES = tuple(_READERS)
-
-
-def read_reference(path: str | os.PathLike[str], clip: Clip, *, name: str | None = None) -> Reference:
-    """Read a folder or zip of PNG masks, a matte video or a table of boxes.
+def read_reference(path: FilePath, clip: Clip, *, name: str | None = None) -> Reference:
+    """Read a folder or zip of PNG masks, a matte video, a table of boxes, NumPy arrays or RTTM.
 
     `name` is what messages call the file. Raises a `SoundsightError` that names any mismatch with the clip.
     """
-    path = Path(path)
-    name = name or path.name or str(path)
-    if not path.exists():
-        raise InputError(f"The reference {name} does not exist.")
-    suffix = Path(name).suffix.lower()
-    reader = read_folder if path.is_dir() else _READERS.get(suffix) or _READERS.get(path.suffix.lower())
-    if reader is None:
-        raise InputError(
-            f"{name} is not a reference: give a folder or zip of PNGs, a matte video, or a CSV of boxes."
-        )
-    try:
-        return reader(path, clip, name)
-    except OSError as error:
-        raise InputError(f"{name} cannot be read: {(error.strerror or 'it is damaged').lower()}.") from None
+    return Annotations(path, name).reference(clip, alone=True)
 
 
-def read_reference_among(references: Path, clip: Clip, *, alone: bool) -> Reference:
-    """A clip's reference from a folder or zip of many: the one that has the clip's stem as its name.
+def read_prediction(path: FilePath, clip: Clip, *, name: str | None = None) -> Prediction:
+    """As `read_reference`, but grey levels are kept as probabilities."""
+    return Annotations(path, name).prediction(clip, alone=True)
 
-    If the clip is `alone`, and nothing has its name, `references` itself is taken for its reference.
+
+class Annotations:
+    """A file or folder of references or predictions. It is listed or parsed once, however many clips it has.
+
+    A clip's part is found by the video's stem. If the clip is `alone`, what has no name is taken for its own.
     """
-    stem = Path(clip.name).stem
-    named = [
-        path
-        for path in sorted(references.rglob(f"{glob.escape(stem)}*"))
-        if _is_reference_named(stem, path) and not path.samefile(clip.path)
-    ]
-    if len(named) > 1:
-        first, second = (path.relative_to(references) for path in named[:2])
-        raise InputError(f"Both {first} and {second} could be the reference of {clip.name}: keep one.")
-    if named or alone or not references.exists():
-        return read_reference(named[0] if named else references, clip)
-    if references.suffix.lower() == ".zip" and references.is_file():
-        return read_zip(references, clip, references.name, by_name=True)
-    raise InputError(f"{references} has no reference named {stem}, such as {stem}.csv or a folder of PNGs.")
+
+    def __init__(self, path: FilePath, name: str | None = None) -> None:
+        self._path = Path(path)
+        self._name = name or self._path.name or str(path)
+        if not self._path.exists():
+            raise InputError(f"{self._name} does not exist.")
+        suffixes = (Path(self._name).suffix.lower(), self._path.suffix.lower())
+        self._kind = (
+            "" if self._path.is_dir() else next((s for s in suffixes if s in REFERENCE_SUFFIXES), None)
+        )
+        if self._kind is None:
+            raise InputError(
+                f"{self._name} is not a reference or a prediction: give a folder or zip of PNGs, "
+                "a matte video, a CSV of boxes, NumPy's .npz or RTTM."
+            )
+
+    def reference(self, clip: Clip, *, alone: bool) -> Reference:
+        return Reference(self._name, *self._read(clip, alone, soft=False))
+
+    def prediction(self, clip: Clip, *, alone: bool) -> Prediction:
+        return Prediction(self._name, *self._read(clip, alone, soft=True))
+
+    def _read(self, clip: Clip, alone: bool, soft: bool) -> tuple[MapSequence, tuple[Speaker, ...]]:
+        stem = Path(clip.name).stem
+        is_own = alone or Path(self._name).stem == stem
+        try:
+            if self._kind in ("", ".zip"):
+                return self._read_among(clip, stem, is_own, soft)
+            if self._kind == ".rttm":
+                text = read_text(self._path, name=self._name)
+                if is_own or re.search(rf"\s{re.escape(rttm_word(stem))}(\.\w+)?\s", text):
+                    return no_maps(), parse_rttm(text, self._name, clip.name)
+            elif self._kind in _TABLES:
+                if is_own or self._table.names_videos:
+                    masks = self._table.masks(clip)
+                    return (MapSequence.of(masks.times_s, (255 * m for m in masks)) if soft else masks), ()
+            elif is_own:
+                return (read_npz if self._kind == ".npz" else read_matte)(
+                    self._path, clip, self._name, soft
+                ), ()
+        except OSError as error:
+            raise InputError(f"{self._name} cannot be read: {cause_of(error)}.") from None
+        raise InputError(f"{self._name} has nothing that is named {stem}.")
+
+    def _read_among(
+        self, clip: Clip, stem: str, is_own: bool, soft: bool
+    ) -> tuple[MapSequence, tuple[Speaker, ...]]:
+        """A folder may have both maps and RTTM for a clip, but only one of each."""
+        files = [each for each in self._files.get(stem, ()) if not (self._path / each).samefile(clip.path)]
+        turns = [each for each in files if each.lower().endswith(".rttm")]
+        others = [each for each in files if each not in turns]
+        sequences = self._pictures.named(stem)
+        if is_own and not (sequences or others) and len(self._pictures.sequences) == 1:
+            sequences = self._pictures.sequences
+        for rivals in (turns, [*others, *(str(each.folder) for each in sequences)]):
+            if len(rivals) > 1:
+                raise InputError(
+                    f"Both {rivals[0]} and {rivals[1]} in {self._name} could be for {clip.name}."
+                )
+        if not (files or sequences):
+            if not (self._pictures.sequences or self._files):
+                raise InputError(
+                    f"{self._name} holds no PNG masks named like 00000.png (DAVIS) or clip_1.png (AVSBench)."
+                )
+            raise InputError(f"{self._name} has nothing that is named {stem}, such as a folder of PNGs.")
+        parts = {each: Annotations(self._path / each, each)._read(clip, True, soft) for each in files}
+        maps = parts[others[0]][0] if others else no_maps()
+        maps = self._pictures.read(sequences[0], clip, soft=soft) if sequences else maps
+        return maps, parts[turns[0]][1] if turns else ()
+
+    @cached_property
+    def _table(self) -> BoxTable:
+        return BoxTable(self._path, self._name)
+
+    @cached_property
+    def _pictures(self) -> Pictures:
+        if self._kind == ".zip":
+            return Pictures.in_zip(self._path, self._name)
+        return Pictures(self._path, self._name, self._members)
+
+    @cached_property
+    def _files(self) -> dict[str, list[str]]:
+        """The files of a known kind, by the stem of the video that they are named after."""
+        named = defaultdict(list)
+        for member in map(PurePosixPath, self._members):
+            if member.suffix.lower() in REFERENCE_SUFFIXES:
+                stem = member.parent.name if member.name in _OWN_OUTPUTS else member.stem
+                named[stem or self._path.absolute().name].append(str(member))
+        return named
+
+    @cached_property
+    def _members(self) -> list[str]:
+        members = list(islice(_files_under(self._path), MOST_FILES + 1))
+        check_count(len(members), self._name)
+        return sorted(members)
 
 
-def _is_reference_named(stem: str, path: Path) -> bool:
-    if path.is_dir():
-        return path.name == stem and any(path.glob("*.[pP][nN][gG]"))
-    return path.stem == stem and path.suffix.lower() in _READERS and path.is_file()
+def _files_under(folder: Path) -> Iterator[str]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        within = Path(parent).relative_to(folder)
+        yield from ((within / name).as_posix() for name in names if not name.startswith("."))

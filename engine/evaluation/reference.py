@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -12,15 +12,22 @@ import numpy as np
 from engine.errors import InputError
 from engine.media import Clip
 from engine.results import MapSequence
+from engine.sources.edits import Speaker
 
 VOID = 255
 SCORING_PIXELS = 854 * 480
+MOST_PIXELS = 8192 * 4320
 ASPECT_TOLERANCE = 0.02
+STRETCH_TOLERANCE = 0.15  # a model's sides are often rounded to a multiple of 16 or 32
+
+
+def no_maps() -> MapSequence:
+    return MapSequence.of(np.zeros(0), ())
 
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """Masks of what sounds, for some or all frames.
+    """Masks of what sounds, for some or all frames; who speaks when; or both.
 
     Attributes
     ----------
@@ -29,10 +36,13 @@ class Reference:
     """
 
     origin: str
-    masks: MapSequence
+    masks: MapSequence = field(default_factory=no_maps)
+    speakers: tuple[Speaker, ...] = ()
 
 
-def reference_from_masks(times_s: Iterable[float], masks: Iterable[np.ndarray], *, origin: str) -> Reference:
+def reference_from_masks(
+    times_s: Iterable[float], masks: Iterable[np.ndarray], *, origin: str = "arrays"
+) -> Reference:
     """A reference from (H, W) masks at ascending times. All take the first one's scoring size.
 
     A mask is boolean, or uint8 in which 0 is background, 1 to 254 are objects and 255 is void.
@@ -41,10 +51,21 @@ def reference_from_masks(times_s: Iterable[float], masks: Iterable[np.ndarray], 
 
     def scaled(mask: np.ndarray) -> np.ndarray:
         nonlocal size_px
+        if mask.ndim != 2 or not mask.size:
+            raise InputError(f"Each mask in {origin} must be H×W, not {mask.shape}.")
         size_px = size_px or scoring_size(mask.shape[1], mask.shape[0])
         return cv2.resize(mask.astype(np.uint8), size_px, interpolation=cv2.INTER_NEAREST_EXACT)
 
-    return Reference(origin, MapSequence.of(np.fromiter(times_s, float), map(scaled, masks)))
+    return Reference(origin, timed_maps(times_s, map(scaled, masks), origin))
+
+
+def timed_maps(times_s: Iterable[float], maps: Iterable[np.ndarray], origin: str) -> MapSequence:
+    """Raises `InputError` unless there are maps, with one time for each, ascending."""
+    times_s = np.fromiter(times_s, float)
+    parts = [MapSequence.of(np.zeros(1), [image]) for image in maps]
+    if not 0 < len(parts) == len(times_s) or not (np.diff(times_s) >= 0).all():
+        raise InputError(f"{origin} has {len(parts)} maps, which need as many times in ascending order.")
+    return replace(MapSequence.joined(parts), times_s=times_s)
 
 
 def scoring_size(width: int, height: int) -> tuple[int, int]:
@@ -53,13 +74,14 @@ def scoring_size(width: int, height: int) -> tuple[int, int]:
     return max(1, round(width * scale)), max(1, round(height * scale))
 
 
-def check_shape(name: str, width: int, height: int, clip: Clip) -> None:
-    """Raise `InputError` unless a picture of that size is the clip's, scaled."""
-    rounding = 1 / width + 1 / height
-    if abs(math.log(width * clip.height / (height * clip.width))) > ASPECT_TOLERANCE + rounding:
+def check_shape(name: str, width: int, height: int, clip: Clip, *, stretched: bool = False) -> None:
+    """Raise `InputError` unless a picture of that size is the clip's, scaled or `stretched` for a model."""
+    tolerance = (STRETCH_TOLERANCE if stretched else ASPECT_TOLERANCE) + 1 / width + 1 / height
+    is_off = abs(math.log(width * clip.height / (height * clip.width))) > tolerance
+    if is_off and not (stretched and width == height):
         raise InputError(
             f"{name} is {width}×{height}, which is not the shape of {clip.name} "
-            f"({clip.width}×{clip.height} when upright): a reference must cover the whole picture."
+            f"({clip.width}×{clip.height} when upright): it must cover the whole picture."
         )
 
 

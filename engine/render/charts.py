@@ -1,9 +1,6 @@
-"""Charts of results and scores."""
+"""Charts of results."""
 
 from __future__ import annotations
-
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 import plotly.graph_objects as go
@@ -13,9 +10,6 @@ from engine.render.palette import GREY, source_colour
 from engine.results import Location, Offset, Spans
 from engine.results.lanes import lanes_of
 from engine.sync.verdict import DETECTABLE
-
-if TYPE_CHECKING:
-    from engine.evaluation import Scores
 
 LANE_FILL = 0.75
 EVENT_HEIGHT = 0.12
@@ -108,38 +102,6 @@ def offset_over_time(offset: Offset) -> go.Figure:
         name = "Offset" if offset.confident else "Best guess"
         figure.add_scatter(x=times_s, y=offsets_ms, mode="lines", line=line, name=name, hovertemplate=hover)
     return figure
-
-
-def precision_recall(scores: Mapping[str, Scores]) -> go.Figure:
-    """One curve of precision against recall for each label."""
-    figure = _unit_chart("Recall", "Precision")
-    for index, (label, each) in enumerate(scores.items()):
-        marking = each.recall > 0
-        figure.add_scatter(
-            x=each.recall[marking],
-            y=each.precision[marking],
-            customdata=each.thresholds[marking],
-            hovertemplate="threshold %{customdata:.2f}<br>precision %{y:.2f}<br>recall %{x:.2f}",
-            mode="lines",
-            line=series_line(index),
-            name=plain(label),
-        )
-    return figure
-
-
-def hit_ratio(scores: Mapping[str, Scores]) -> go.Figure:
-    """One curve for each label: the share of frames in which over half of the marked pixels are right."""
-    figure = _unit_chart("Threshold", "Hit ratio")
-    for index, (label, each) in enumerate(scores.items()):
-        figure.add_scatter(
-            x=each.thresholds, y=each.hit_ratio, mode="lines", line=series_line(index), name=plain(label)
-        )
-    return figure.update_traces(hovertemplate="threshold %{x:.2f}<br>hit ratio %{y:.2f}")
-
-
-def _unit_chart(x_title: str, y_title: str) -> go.Figure:
-    figure = blank_chart(x_title, y_title, height=360).update_layout(showlegend=True)
-    return figure.update_xaxes(range=[0, 1.01]).update_yaxes(range=[-0.01, 1.02])
 
 
 def _curve(

@@ -1,110 +1,164 @@
-"""An evaluation as a table, as JSON, and as one HTML file that works offline."""
+"""An evaluation as tables, as JSON, and as one HTML file that works offline."""
 
 from __future__ import annotations
 
 import csv
-from collections.abc import Sequence
+import io
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict
 from html import escape
+from itertools import groupby
 from pathlib import Path
 
-from engine.evaluation import Evaluation, Scores, mean_scores
+from engine.evaluation import Evaluation, Scores, Summary, summarize
+from engine.evaluation.metrics import CIOU_THRESHOLDS
+from engine.evaluation.scores import FIGURES
 from engine.files import spreadsheet_safe, whole_or_nothing, write_json
-from engine.render.charts import hit_ratio, precision_recall
 from engine.render.html import document, figure_html
+from engine.render.score_charts import score_charts
 
-FIGURES = ("AP", "IoU", "boundary F", "pointing", "hit ratio")
+Rows = list[list[str | float]]
+"""A table, with its header first."""
+
 _MEANINGS = (
     "AP is the heat's average precision, and pointing is how often its hottest pixel lies on the source. "
-    "IoU and boundary F judge the masks. A hit is a frame in which over half of the pixels above the "
-    "threshold are right; the table gives the hit ratio at 0.5."
+    "A hit is a frame in which over half of the pixels above the threshold are right; the table gives the "
+    "hit ratio at 0.5. IoU and boundary F judge the masks, as do AVSBench's mIoU and F-score. cIoU is the "
+    "share of frames in which the hotter half of the picture has an IoU of 0.5 or more, and AUC is the area "
+    "under that share at all thresholds. DER is the diarization error rate, where lower is better."
 )
 
 
-def write_report(evaluations: Sequence[Evaluation], folder: Path) -> list[Path]:
-    """Write scores.csv, scores.json and report.html, and return their paths."""
-    table, data, page = paths = [folder / name for name in ("scores.csv", "scores.json", "report.html")]
-    with (
-        whole_or_nothing(table) as draft,
-        draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
-    ):
-        writer = csv.writer(file)
-        writer.writerow(["clip", "method", *FIGURES, "frames", "seconds", "error"])
-        for row in evaluations:
-            numbers = _numbers(row.scores, row.seconds, 4) if row.scores else [""] * (len(FIGURES) + 2)
-            writer.writerow(
-                [spreadsheet_safe(row.clip), row.method, *numbers, spreadsheet_safe(row.error or "")]
+def write_report(evaluations: Sequence[Evaluation], folder: Path | Callable[[str], Path]) -> list[Path]:
+    """Write the tables, scores.json and report.html into a folder, or where a function puts each name."""
+    path_of = folder if callable(folder) else Path(folder).joinpath
+    summaries, paths = summarize(evaluations), []
+    overall = {each.method: each.scores for each in summaries if not each.category}
+    tables = {
+        "scores.csv": _clip_rows(evaluations),
+        "means.csv": _mean_rows(summaries),
+        **chart_data(overall),
+    }
+    for name, rows in tables.items():
+        paths.append(path_of(name))
+        with whole_or_nothing(paths[-1]) as draft:
+            draft.write_text(csv_text(rows), "utf-8", errors="replace", newline="")
+    data, page = path_of("scores.json"), path_of("report.html")
+    write_json(data, _document(evaluations, summaries))
+    with whole_or_nothing(page) as draft:
+        draft.write_text(_page(evaluations, summaries, overall), "utf-8", errors="replace")
+    return [*paths, data, page]
+
+
+def chart_data(scores: Mapping[str, Scores]) -> dict[str, Rows]:
+    """The points of each of `score_charts`, by file name."""
+    curves: dict[str, Rows] = {
+        "precision-recall.csv": [["method", "threshold", "precision", "recall"]],
+        "hit-ratio.csv": [["method", "threshold", "hit ratio"]],
+        "ciou-success.csv": [["method", "threshold", "success"]],
+    }
+    for method, each in scores.items():
+        columns = (
+            (each.thresholds, each.precision, each.recall),
+            (each.thresholds, each.hit_ratio),
+            (CIOU_THRESHOLDS, each.success),
+        )
+        for rows, points in zip(curves.values(), columns, strict=True):
+            rows += [[method, *point] for point in zip(*points, strict=False)]
+    return curves
+
+
+def csv_text(rows: Rows) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [spreadsheet_safe(cell) if isinstance(cell, str) else _text(cell, 4) for cell in row] for row in rows
+    )
+    return text.getvalue()
+
+
+def mean_tables(summaries: Sequence[Summary]) -> Iterable[list[list[str]]]:
+    """For all clips and then for each category: a row for each figure, and a column for each method."""
+    for category, group in groupby(summaries, lambda each: each.category):
+        methods = list(group)
+        count = methods[0].clips
+        title = f"{category or 'All'} ({count} clip{'s' * (count != 1)})"
+        names = [name for name in FIGURES if any(name in each.scores.figures() for each in methods)]
+        rows = [[name, *(_estimate(each, name) for each in methods)] for name in names]
+        yield [[title, *(each.method for each in methods)], *rows]
+
+
+def _estimate(summary: Summary, name: str) -> str:
+    mean, interval = summary.scores.figures().get(name), summary.intervals.get(name)
+    if mean is None:
+        return ""
+    return f"{mean:.3f} [{interval[0]:.3f}, {interval[1]:.3f}]" if interval else f"{mean:.3f}"
+
+
+def _clip_rows(evaluations: Sequence[Evaluation]) -> Rows:
+    """The first release's columns keep their places."""
+    header = ["clip", "method", *FIGURES[:5], "frames", "seconds", "error", *FIGURES[5:], "category"]
+    rows: Rows = [[*header]]
+    for row in evaluations:
+        cells: dict[str, str | float] = {"clip": row.clip, "method": row.method, "category": row.category}
+        if row.scores:
+            cells |= {**row.scores.figures(), "frames": row.scores.frames, "seconds": row.seconds}
+        rows.append([(cells | {"error": row.error or ""}).get(name, "") for name in header])
+    return rows
+
+
+def _mean_rows(summaries: Sequence[Summary]) -> Rows:
+    rows: Rows = [["method", "category", "clips", "score", "mean", "low", "high"]]
+    for each in summaries:
+        for name, mean in each.scores.figures().items():
+            rows.append(
+                [each.method, each.category, each.clips, name, mean, *each.intervals.get(name, ("", ""))]
             )
+    return rows
+
+
+def _document(evaluations: Sequence[Evaluation], summaries: Sequence[Summary]) -> dict[str, object]:
+    means: dict[str, dict[str, object]] = {}
+    for each in summaries:
+        fields = {**_fields(each.scores), "clips": each.clips, "intervals": each.intervals}
+        means.setdefault(each.category, {})[each.method] = fields
     rows = [
-        {
-            "clip": row.clip,
-            "method": row.method,
-            "seconds": row.seconds,
-            "error": row.error,
-            **_fields(row.scores),
-        }
+        {name: getattr(row, name) for name in ("clip", "method", "category", "seconds", "error")}
+        | (_fields(row.scores) if row.scores else {})
         for row in evaluations
     ]
-    means = {method: _fields(scores) for method, (scores, _) in method_means(evaluations).items()}
-    write_json(data, {"means": means, "rows": rows})
-    with whole_or_nothing(page) as draft:
-        draft.write_text(report_html(evaluations), "utf-8", errors="replace")
-    return paths
+    return {"means": means.pop("", {}), "categories": means, "rows": rows}
 
 
-def method_means(evaluations: Sequence[Evaluation]) -> dict[str, tuple[Scores, float]]:
-    """Each method's mean scores and total seconds, over the clips that all of them could score.
-
-    A method that failed on every clip is left out.
-    """
-    scored = [(row, row.scores) for row in evaluations if row.scores]
-    methods = dict.fromkeys(row.method for row, _ in scored)
-    unshared = {row.clip for row in evaluations if row.method in methods and not row.scores}
-    means = {}
-    for method in methods:
-        own = [
-            (scores, row.seconds)
-            for row, scores in scored
-            if row.method == method and row.clip not in unshared
-        ]
-        if own:
-            means[method] = mean_scores([scores for scores, _ in own]), sum(seconds for _, seconds in own)
-    return means
+def _fields(scores: Scores) -> dict[str, object]:
+    names = ("thresholds", "precision", "recall", "hit_ratio", "success")
+    return {
+        "figures": scores.figures(),
+        "frames": scores.frames,
+        "curves": {name: getattr(scores, name).round(4) for name in names},
+        "diarization_s": scores.diarization and asdict(scores.diarization),
+    }
 
 
-def report_html(evaluations: Sequence[Evaluation]) -> str:
+def _page(
+    evaluations: Sequence[Evaluation], summaries: Sequence[Summary], overall: Mapping[str, Scores]
+) -> str:
     body = f"<p>{_MEANINGS}</p>"
-    if means := method_means(evaluations):
-        scores = {method: mean for method, (mean, _) in means.items()}
-        charts = "".join(figure_html(chart(scores)) for chart in (precision_recall, hit_ratio))
-        rows = [Evaluation("", method, *mean) for method, mean in means.items()]
-        body += "<h2>Means</h2><p>Over the clips that every method could score.</p>"
-        body += f'{_table(rows, with_clips=False)}<div class="row">{charts}</div>'
-    return document("Evaluation", f"{body}<h2>Clips</h2>{_table(evaluations, with_clips=True)}")
+    if summaries:
+        first, *by_category = map(_table, mean_tables(summaries))
+        charts = "".join(map(figure_html, score_charts(overall).values()))
+        body += "<h2>Means</h2><p>Over the clips that every method could score, with 95% intervals.</p>"
+        body += f'{first}<div class="row">{charts}</div>{"".join(by_category)}'
+    filled = [column for column in zip(*_clip_rows(evaluations), strict=True) if set(column[1:]) != {""}]
+    return document("Evaluation", f"{body}<h2>Clips</h2>{_table(list(zip(*filled, strict=True)))}")
 
 
-def _table(rows: Sequence[Evaluation], *, with_clips: bool) -> str:
-    headings = (*FIGURES, "frames", "seconds")
-    lines = ["<th>clip</th>" * with_clips + "<th>method</th>" + _cells("th", headings)]
-    for row in rows:
-        names = f"<td>{escape(row.clip)}</td>" * with_clips + f"<td>{escape(row.method)}</td>"
-        failure = f'<td colspan="{len(headings)}">{escape(row.error or "")}</td>'
-        lines.append(names + (_cells("td", _numbers(row.scores, row.seconds, 2)) if row.scores else failure))
+def _table(rows: Sequence[Sequence[str | float]]) -> str:
+    lines = (
+        "".join(f"<{tag}>{escape(_text(cell, 2))}</{tag}>" for cell in row)
+        for tag, row in zip(["th"] + ["td"] * (len(rows) - 1), rows, strict=True)
+    )
     return f'<div class="wide"><table>{"".join(f"<tr>{line}</tr>" for line in lines)}</table></div>'
 
 
-def _cells(tag: str, texts: Sequence[str]) -> str:
-    return "".join(f'<{tag} class="number">{text}</{tag}>' for text in texts)
-
-
-def _numbers(scores: Scores, seconds: float, decimals: int) -> list[str]:
-    figures = scores.figures()
-    return [*(f"{figures[name]:.{decimals}f}" for name in FIGURES), str(scores.frames), f"{seconds:.2f}"]
-
-
-def _fields(scores: Scores | None) -> dict[str, object]:
-    if scores is None:
-        return {}
-    curves = {
-        name: getattr(scores, name).round(4) for name in ("thresholds", "precision", "recall", "hit_ratio")
-    }
-    return {"figures": scores.figures(), "frames": scores.frames, "curves": curves}
+def _text(cell: str | float, decimals: int) -> str:
+    return f"{cell:.{decimals}f}" if isinstance(cell, float) else str(cell)

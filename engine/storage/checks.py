@@ -12,7 +12,7 @@ _LARGEST_MAP_PIXELS = 8192 * 4320
 
 def check_work(work: Work) -> None:
     """Raise `ValueError`, or `zlib.error` for a map that does not unpack."""
-    maps = [work.reference.masks] if work.reference else []
+    maps = [work.reference.masks] if work.reference and len(work.reference.masks) else []
     for result in (analysis.result for analysis in work.analyses):
         offset = result.offset if isinstance(result, Location) else result
         if offset:

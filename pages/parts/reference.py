@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from engine.evaluation import Outline, Scores
-from engine.render.charts import hit_ratio, precision_recall
 from engine.results import Location
 from engine.server import tasks
 from engine.server.layers import content_key
@@ -21,9 +19,6 @@ from pages.parts.canvas import Brush, Drawn, canvas, clear_canvas
 from pages.parts.components import upload_button
 from pages.parts.layout import undo_buttons
 from pages.parts.progress import outcome
-
-if TYPE_CHECKING:
-    import plotly.graph_objects as go
 
 _COLOUR = "#F0E442"
 
@@ -50,12 +45,6 @@ def scores_of(session: ClipSession, locations: Mapping[str, Location], slot: str
 
 def score_table(scores: Mapping[str, Scores]) -> list[dict[str, str | float]]:
     return [{"Result": title, **each.figures()} for title, each in scores.items()]
-
-
-def score_charts(scores: Mapping[str, Scores]) -> dict[str, go.Figure]:
-    return (
-        {"Precision and recall": precision_recall(scores), "Hit ratio": hit_ratio(scores)} if scores else {}
-    )
 
 
 def reference_menu(session: ClipSession, player: PlayerSettings) -> None:

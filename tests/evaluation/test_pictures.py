@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from engine.errors import InputError, LimitError, SoundsightError
-from engine.evaluation import read_reference
+from engine.evaluation import read_prediction, read_reference
 from engine.evaluation.pictures import MOST_MASK_BYTES
 
 
@@ -79,6 +79,49 @@ def test_avsbench_masks_are_square_and_one_a_second(clip, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("names", "count", "size"),
+    [
+        (
+            ["v2/ball/labels_rgb/{}.png", "v2/ball/labels_semantic/{}.png", "v2/bear/labels_rgb/{}.png"],
+            1,
+            (160, 90),
+        ),
+        (["ball/{}.png"], 6, (160, 90)),
+        (["pred_masks/toys/ball/ball_{}.png"], 5, (224, 224)),
+    ],
+)
+def test_avsbench_semantic_and_saved_predictions_count_seconds_from_0(names, count, size, clip, tmp_path):
+    members = {name.format(k): png(left_half(size) * 255) for name in names for k in range(count)}
+    assert read_reference(zipped(members, tmp_path), clip).masks.times_s == pytest.approx(
+        np.arange(count) + 15 / 16
+    )
+
+
+def test_unpadded_numbers_past_the_last_second_are_frames(clip, tmp_path):
+    members = {f"{k}.png": MASK for k in range(12)}
+    assert read_reference(zipped(members, tmp_path), clip).masks.times_s == pytest.approx(np.arange(12) / 25)
+
+
+@pytest.mark.parametrize("kind", [kind for kind in SAME_MASK if kind != "noisy"])
+def test_a_predicted_mask_is_certain_however_it_is_saved(kind, clip, tmp_path):
+    (tmp_path / "00025.png").write_bytes(SAME_MASK[kind])
+    assert np.array_equal(read_prediction(tmp_path, clip).maps[0], 255 * HALF)
+
+
+@pytest.mark.parametrize("highest", [3, 200])
+def test_predicted_probabilities_keep_their_levels_even_when_faint(highest, clip, tmp_path):
+    ramp = np.tile(np.linspace(0, highest, 14).round().astype(np.uint8), (14, 1))
+    (tmp_path / "00025.png").write_bytes(png(ramp))
+    assert np.array_equal(read_prediction(tmp_path, clip).maps[0], ramp)
+
+
+def test_a_heat_map_under_a_colour_map_is_refused(clip, tmp_path):
+    (tmp_path / "00025.png").write_bytes(png(np.random.default_rng(0).integers(0, 255, (9, 16, 3), np.uint8)))
+    with pytest.raises(InputError, match="in grey"):
+        read_prediction(tmp_path, clip)
+
+
+@pytest.mark.parametrize(
     ("members", "cause"),
     [
         ({"notes.txt": b""}, "no PNG masks"),
@@ -86,7 +129,8 @@ def test_avsbench_masks_are_square_and_one_a_second(clip, tmp_path):
         ({"00150.png": MASK}, "run from 0 to 149"),
         ({"ball_40.png": MASK}, "second 40"),
         ({"00000.png": MASK[:60]}, "00000.png in masks.zip is damaged"),
-        ({"a/00000.png": MASK, "b/00000.png": MASK}, "no sequence of masks named ball"),
+        ({"a/00000.png": MASK, "b/00000.png": MASK}, "nothing that is named ball"),
+        ({f"{k}.png": MASK for k in range(3)}, "first frames or the first seconds"),
         ({"1.png": MASK, "01.png": MASK}, "the same number"),
     ],
 )

@@ -8,6 +8,7 @@ from engine.render import charts
 from engine.render.chart_style import MOST_POINTS
 from engine.render.diagnostics import how_it_works
 from engine.render.html import document, figure_html, panel_html
+from engine.render.score_charts import score_charts
 from engine.results import Location, Loudness, MapSequence, Offset, OffsetPiece
 from engine.results.diagnostics import SynchronyDiagnostics
 
@@ -35,7 +36,7 @@ def traces(figure):
 
 def test_names_stay_text_in_every_chart():
     scores = {NAME: score(reference_from_masks([4.0], [np.eye(4) > 0], origin="test"), LOCATION)}
-    for figure in (charts.timeline(LOCATION), charts.precision_recall(scores), charts.hit_ratio(scores)):
+    for figure in (charts.timeline(LOCATION), *score_charts(scores).values()):
         assert figure.data[-1].name == '&lt;a href="x"&gt;&amp;&lt;/script&gt;'
         assert "<a " not in str(figure.to_dict())
     assert NAME not in document(NAME, figure_html(charts.timeline(LOCATION)))
