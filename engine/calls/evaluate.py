@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from engine.calls.analyse import Video, as_clip, locate
+from engine.calls.masks import with_masks
 from engine.errors import Cancelled, InputError, explain
 from engine.evaluation import (
     Evaluation,
@@ -23,6 +25,8 @@ from engine.evaluation.reading import Annotations, FilePath
 from engine.media import Clip, open_clip
 from engine.methods.registry import DEFAULT_METHOD, find_method
 from engine.progress import Progress, Update, between, ignore
+from engine.results import Location
+from engine.results.masks import Quality
 
 
 def evaluate(
@@ -31,6 +35,7 @@ def evaluate(
     *,
     method: str = DEFAULT_METHOD,
     prediction: Prediction | FilePath | None = None,
+    masks: Quality | None = None,
     collar_s: float = 0.0,
     progress: Progress = ignore,
     **settings: object,
@@ -50,7 +55,7 @@ def evaluate(
         reference = read_reference(reference, clip)
     if not isinstance(prediction, Prediction | None):
         prediction = read_prediction(prediction, clip)
-    result = prediction or locate(clip, method=method, progress=progress, **settings)
+    result = prediction or locate(clip, method=method, masks=masks, progress=progress, **settings)
     return score(reference, result, clip=clip, collar_s=collar_s)
 
 
@@ -62,8 +67,9 @@ def evaluate_many(
     settings: Mapping[str, Mapping[str, object]] | None = None,
     predictions: Mapping[str, FilePath] | None = None,
     categories: FilePath | None = None,
+    masks: Quality | None = None,
     collar_s: float = 0.0,
-    clip_options: Mapping[str, object] | None = None,
+    clip_options: Mapping[str, Any] | None = None,
     progress: Progress = ignore,
 ) -> list[Evaluation]:
     """Score each method and each model on each video. A failure is that row's `error`, and the rest go on.
@@ -88,13 +94,14 @@ def evaluate_many(
 
     def scored(row: Evaluation, clip: Clip, reference: Reference, step: Progress) -> Evaluation:
         step(Update(0.0, row.clip))
-        result = (
-            models[row.method].prediction(clip, alone=alone)
-            if row.method in models
-            else locate(clip, method=row.method, progress=step, **chosen[row.method])
-        )
-        scores = score(reference, result, clip=clip, collar_s=collar_s)
-        return replace(row, scores=scores, seconds=0.0 if isinstance(result, Prediction) else result.seconds)
+        result: Location | Prediction
+        if row.method in models:
+            result = models[row.method].prediction(clip, alone=alone)
+        else:
+            result = locate(clip, method=row.method, masks=masks, progress=step, **chosen[row.method])
+            result = with_masks(clip, result, masks) if len(reference.masks) else result
+            row = replace(row, seconds=result.seconds, notes=result.notes)
+        return replace(row, scores=score(reference, result, clip=clip, collar_s=collar_s))
 
     rows: list[Evaluation] = []
     total, table = len(videos) * len(names), Path(categories) if categories else None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from engine.cli.folders import OutputFolder
-from engine.cli.options import DEFAULT_OUT, AsJson, Out, Quiet, Span, pairs_from, settings_from
+from engine.cli.options import DEFAULT_OUT, AsJson, Masks, Out, Quiet, Span, pairs_from, settings_from
 from engine.cli.terminal import complain_about, progress_bar, say
 from engine.files import to_json
 from engine.methods.registry import DEFAULT_METHOD, methods_for
@@ -72,6 +72,7 @@ def evaluate(
     assignments: Assignments = None,
     predictions: Predictions = None,
     categories: Categories = None,
+    masks: Masks = None,
     collar: Collar = 0.0,
     out: Out = DEFAULT_OUT,
     as_json: AsJson = False,
@@ -93,7 +94,7 @@ def evaluate(
     settings = _settings_by_method(chosen, pairs_from(assignments, "--set"))
     paths = find_videos(videos, skip=out)
     inputs = [reference, *models.values(), *([categories] if categories else [])]
-    asked = to_json([[absolute(path) for path in (*paths, *inputs)], settings, span.keywords, collar])
+    asked = to_json([[absolute(path) for path in (*paths, *inputs)], settings, span.keywords, masks, collar])
     with OutputFolder(out, hashlib.sha256(asked.encode()).hexdigest(), inputs) as folder:
         with progress_bar("Evaluating", quiet) as progress:
             rows = evaluate_many(
@@ -103,6 +104,7 @@ def evaluate(
                 settings=settings,
                 predictions=models,
                 categories=categories,
+                masks=masks,
                 collar_s=collar,
                 clip_options=span.keywords,
                 progress=progress,
@@ -117,8 +119,8 @@ def evaluate(
             say(to_json({**named, **figures, "error": row.error}))
     elif not quiet:
         _print_means(rows)
-        if folder.notes:
-            say(folder.notes[-1])
+        for note in (*dict.fromkeys(note for row in rows for note in row.notes), *folder.notes[-1:]):
+            say(note)
         say(f"Written to {out}")
     raise typer.Exit(int(any(row.error for row in rows)))
 

@@ -118,7 +118,9 @@ class Pictures:
             def checked(member: str) -> np.ndarray:
                 values = pixels(member)
                 if first_second is None or values.shape != AVSBENCH_SIZE:
-                    check_shape(f"{member} in {self._name}", *values.shape[::-1], clip, stretched=soft)
+                    check_shape(
+                        f"{member} in {self._name}", values.shape[1], values.shape[0], clip, stretched=soft
+                    )
                 return values
 
             first_second = self._first_second(sequence, pixels(members[0]).shape == AVSBENCH_SIZE, clip)

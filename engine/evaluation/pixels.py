@@ -32,7 +32,7 @@ def labels_of(image: Image.Image) -> np.ndarray:
 def levels_of(image: Image.Image, name: str) -> np.ndarray:
     """Grey levels or opacity as they are, and colours as labels."""
     if _has_davis_palette(image):
-        return np.isin(image, (0, VOID), invert=True)
+        return np.isin(np.asarray(image), (0, VOID), invert=True)
     if image.mode.startswith("I"):
         levels = np.asarray(image)
         return (levels >> 8 if levels.max() > 255 else levels).astype(np.uint8)
@@ -43,7 +43,7 @@ def levels_of(image: Image.Image, name: str) -> np.ndarray:
         return np.ascontiguousarray(colours[..., 0])
     if image.getcolors(MOST_LABELS) is None:
         raise InputError(f"{name} is in many colours: save heat maps in grey, without a colour map.")
-    return colours[..., :3].any(axis=-1)
+    return colours[..., :3].max(axis=-1) > 0
 
 
 def labels_as_certain(maps: MapSequence) -> MapSequence:

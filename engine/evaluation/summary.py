@@ -24,6 +24,7 @@ class Evaluation:
     seconds: float = 0.0
     error: str | None = None
     category: str = ""
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

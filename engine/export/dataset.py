@@ -130,6 +130,7 @@ _JOINERS: dict[str, Callable[[Parts, Path], None]] = {
     "ava": _ava,
     "rttm": _rttm,
     "csv": _table,
+    "events": _table,
 }
 JOINED = tuple(_JOINERS)
 INDEXES = {"davis": "ImageSets/2017/val.txt", "avsbench": "meta_data.csv"}

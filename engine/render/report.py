@@ -122,7 +122,7 @@ def _document(evaluations: Sequence[Evaluation], summaries: Sequence[Summary]) -
         fields = {**_fields(each.scores), "clips": each.clips, "intervals": each.intervals}
         means.setdefault(each.category, {})[each.method] = fields
     rows = [
-        {name: getattr(row, name) for name in ("clip", "method", "category", "seconds", "error")}
+        {name: getattr(row, name) for name in ("clip", "method", "category", "seconds", "error", "notes")}
         | (_fields(row.scores) if row.scores else {})
         for row in evaluations
     ]

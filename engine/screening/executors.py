@@ -44,7 +44,7 @@ def on_this_machine(jobs: int, workers: int | None = None) -> Iterator[Executor]
     pool = _pool(workers, threads=cores // workers)
     with ThreadPoolExecutor(workers) as threads:
         try:
-            yield Executor(partial(threads.submit, _run, pool), workers, (SoundsightError,))
+            yield Executor(lambda call: threads.submit(_run, pool, call), workers, (SoundsightError,))
         finally:
             pool.close()
 
