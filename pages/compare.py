@@ -1,10 +1,14 @@
-"""Compare: two to four methods on one clock, scored against a reference if there is one."""
+"""Compare: two to four methods and the visitor's own model on one clock, scored against a reference."""
+
+from functools import partial
 
 import streamlit as st
 
-from engine.evaluation import Scores
+from engine.evaluation import Evaluation, Prediction, Scores
 from engine.render.score_charts import score_charts
 from engine.results import Location
+from engine.server import tasks
+from engine.server.layers import upload_key
 from engine.server.presentation import Panel, Presentation
 from engine.server.sentences import counted
 from engine.storage.work import PANELS
@@ -12,7 +16,8 @@ from pages.parts import downloads, layout
 from pages.parts.clip_bar import open_session
 from pages.parts.method_form import method_form
 from pages.parts.player import play, player_for
-from pages.parts.reference import reference_menu, score_table, scores_of
+from pages.parts.progress import outcome
+from pages.parts.reference import prediction_menu, reference_menu, score_table, scores_of
 from pages.parts.tab import bound
 
 
@@ -23,11 +28,17 @@ def words(count: int, locations: dict[str, Location], scores: dict[str, Scores])
             for title, each in locations.items()
         )
         return f"{counted(count, 'method')}, side by side.", "; ".join(found) + "." * bool(locations)
-    precision = {title: round(each.average_precision, 2) for title, each in scores.items()}
-    best = [title for title, value in precision.items() if value == max(precision.values())]
-    figures = "; ".join(f"{title} {value:.2f}" for title, value in precision.items())
+    by_heat = all(each.frames for each in scores.values())
+    name, title, best_of = (
+        ("AP", "Average precision", max) if by_heat else ("DER", "Diarization error rate", min)
+    )
+    values = {
+        label: round(each.figures()[name], 2) for label, each in scores.items() if name in each.figures()
+    }
+    best = [label for label, value in values.items() if value == best_of(values.values())]
+    figures = "; ".join(f"{label} {value:.2f}" for label, value in values.items())
     headline = f"{best[0]} matches the reference best." if len(best) == 1 else f"{' and '.join(best)} tie."
-    return headline, f"Average precision: {figures}."
+    return headline, f"{title}: {figures}."
 
 
 session, areas = open_session(), layout.areas()
@@ -54,6 +65,16 @@ for letter, column in zip(PANELS, forms.columns(count), strict=False):
         locations[title] = location
         settings |= {f"{letter.upper()}: {name}": value for name, value in request.described().items()}
 
+results: dict[str, Location | Prediction] = {**locations}
+if prediction := session.work.prediction:
+    results[prediction.origin] = prediction
+    if len(prediction.maps):
+        call = partial(prediction.as_location, session.clip)
+        job = session.jobs.ask("prediction-panel", session.key(upload_key(prediction)), call)
+        with forms:
+            outcome(job, "Drawing your model's predictions", cancellable=False)
+        panels.append(layout.result_panel(session, job, prediction.origin))
+
 with stage:
     if player := player_for(session, panels):
         play(player, session.project)
@@ -62,12 +83,12 @@ with areas.main:
     with st.container():  # above the scores, which would otherwise move the picture that is drawn on
         if player:
             reference_menu(session, player)
+            prediction_menu(session)
     with st.container(key="scores"):
-        scores = scores_of(session, locations, "compare")
+        scores = scores_of(session, results, "compare")
         rows = score_table(scores) or [{"Result": title} for title in locations]
-        table = [
-            row | {"run time (s)": each.seconds} for row, each in zip(rows, locations.values(), strict=True)
-        ]
+        seconds = {title: each.seconds for title, each in locations.items()}
+        table = [row | {"run time (s)": seconds.get(str(row["Result"]), "")} for row in rows]
         layout.show_table(table)
         layout.reveal_if_edited(session, "outlines", "reference", ready=bool(scores))
     layout.show_charts(charts := score_charts(scores))
@@ -94,4 +115,9 @@ if player and locations:
             table=table,
             settings=settings,
         )
-        downloads.offer(session, shown, {})
+        scored = [Evaluation(session.clip.name, t, each, seconds.get(t, 0.0)) for t, each in scores.items()]
+        write = partial(tasks.write_scores, scored)
+        files = {
+            "Scores": downloads.Download("The scores and each chart's data, as CSV.", "scores.zip", write)
+        }
+        downloads.offer(session, shown, files if scores else {})

@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.evaluation.reference import no_maps, scoring_size, timed_maps
+from engine.media import Clip
 from engine.methods.paper_maps import source_from_heat
 from engine.results import Location, MapSequence
 from engine.results.maps import nearest_index
@@ -35,20 +36,24 @@ class Prediction:
     def maps_at(self, times_s: np.ndarray) -> MapSequence:
         """The nearest map for each time. In a gap between maps it is empty: nothing was predicted there."""
         maps = self.maps
-        step_s = np.median(np.diff(maps.times_s)) if len(maps) > 1 else 0
-        reach_s = np.clip(0.6 * step_s, *_REACH_S)
+        reach_s = np.clip(0.6 * self._step_s, *_REACH_S)
         empty = MapSequence.of(np.zeros(1), [np.zeros_like(maps[0])]).packed[0]
         nearest = ((time_s, nearest_index(maps.times_s, time_s)) for time_s in times_s)
         packed = (maps.packed[k] if abs(maps.times_s[k] - t) <= reach_s else empty for t, k in nearest)
         return replace(maps, times_s=np.asarray(times_s, float), packed=tuple(packed))
 
-    def as_location(self, times_s: np.ndarray) -> Location:
-        """The maps as a method's result at those times, to draw or to export."""
+    def as_location(self, clip: Clip) -> Location:
+        """The maps as a method's result, to draw or to export."""
+        times_s = np.arange(clip.start_s, clip.end_s, max(min(self._step_s / 4, 0.25), 1 / clip.fps))
         if not len(self.maps):
             return Location(self.origin, MapSequence.of(times_s, np.zeros((len(times_s), 2, 2), np.uint8)))
         heat = self.maps_at(times_s)
         source = source_from_heat(heat)
         return Location(self.origin, heat, (source,) if source.spans_s else ())
+
+    @property
+    def _step_s(self) -> float:
+        return float(np.median(np.diff(self.maps.times_s))) if len(self.maps) > 1 else 0.0
 
 
 def prediction_from_maps(

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
 
-from engine.evaluation import Reference
 from engine.export.excerpt import write_excerpt
 from engine.media import Clip, open_clip
 from engine.progress import Progress, ignore
 from engine.results.clock import shifted
+from engine.results.spans import intersection
 from engine.server.project import Project
 from engine.storage.work import ClipRecord, Work
 from engine.strokes import Stroke
@@ -52,7 +52,8 @@ class Excerpt:
             clip=ClipRecord.of(clip, clip.fingerprint),
             analyses=tuple(analyses),
             names=work.names_in_range(),
-            reference=work.reference and self._reference(work.reference),
+            reference=self._upload(work.reference, "masks"),
+            prediction=self._upload(work.prediction, "maps"),
             source_tracks={},
             **drawn,
         )
@@ -65,8 +66,13 @@ class Excerpt:
             for each in items
         )
 
-    def _reference(self, reference: Reference) -> Reference | None:
-        masks = reference.masks
-        kept = [index for index, time_s in enumerate(masks.times_s) if self.original.covers(time_s)]
-        masks = replace(masks, times_s=masks.times_s[kept], packed=tuple(masks.packed[k] for k in kept))
-        return replace(reference, masks=shifted(masks, -self.cut_s)) if kept else None
+    def _upload(self, upload: Any, field: str) -> Any:
+        """A reference or a prediction, whose maps are `field`; None if nothing of it lies in the range."""
+        if upload is None:
+            return None
+        maps, range_s = getattr(upload, field), ((self.original.start_s, self.original.end_s),)
+        kept = [index for index, time_s in enumerate(maps.times_s) if self.original.covers(time_s)]
+        maps = replace(maps, times_s=maps.times_s[kept], packed=tuple(maps.packed[k] for k in kept))
+        turns = (replace(each, spans_s=intersection(each.spans_s, range_s)) for each in upload.speakers)
+        part = replace(upload, **{field: maps}, speakers=tuple(each for each in turns if each.spans_s))
+        return shifted(part, -self.cut_s) if kept or part.speakers else None

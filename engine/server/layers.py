@@ -7,10 +7,19 @@ from typing import IO, Any
 
 import numpy as np
 
+from engine.evaluation import Prediction, Reference
 from engine.files import whole_or_nothing, write_json
 from engine.render.palette import HEAT_STOPS, source_colour
 from engine.results import LazyMasks, Location, MapSequence, Source
 from engine.results.masks import oval_masks
+
+
+def upload_key(upload: Reference | Prediction | None) -> int | None:
+    """As `content_key`."""
+    if upload is None:
+        return None
+    maps = upload.masks if isinstance(upload, Reference) else upload.maps
+    return hash((upload.origin, maps.times_s.tobytes(), maps.packed, upload.speakers))
 
 
 def content_key(location: Location) -> int:

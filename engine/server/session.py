@@ -13,7 +13,7 @@ from engine.export.preview import write_playable
 from engine.media import Clip, open_clip
 from engine.results import Location
 from engine.server.jobs import Jobs, digest
-from engine.server.layers import content_key, write_layer
+from engine.server.layers import content_key, upload_key, write_layer
 from engine.server.project import Project
 from engine.server.version_1 import adopt_notes
 from engine.storage.folder import WorkFolder, without_results
@@ -97,8 +97,8 @@ class ClipSession:
     @property
     def revision(self) -> str:
         """Changes with anything that the visitor chooses or makes."""
-        reference = self.work.reference
-        return digest(without_results(self.work), reference and hash(reference.masks.packed))
+        work = self.work
+        return digest(without_results(work), upload_key(work.reference), upload_key(work.prediction))
 
     def key(self, *parts: object) -> str:
         """Names something that is made from this range of this clip."""

@@ -7,12 +7,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 
 import engine
 from engine.calls.correct import correct_frame
-from engine.evaluation import Outline, Reference, Scores, read_reference, reference_from_outlines, score
+from engine.evaluation import (
+    Evaluation,
+    Outline,
+    Prediction,
+    Reference,
+    Scores,
+    reference_from_outlines,
+    score,
+)
+from engine.files import whole_or_nothing
 from engine.media import Clip
 from engine.methods.registry import DEFAULT_METHOD
 from engine.progress import Progress
@@ -36,15 +46,27 @@ def write_download(
     return target, getattr(write(target, **watched), "notes", ())
 
 
-def read_uploaded_reference(name: str, upload: Path, clip: Clip) -> Reference:
+def read_upload(read: Callable[..., Any], name: str, upload: Path, clip: Clip) -> Reference | Prediction:
     try:
-        return read_reference(upload, clip, name=name)
+        return read(upload, clip, name=name)
     finally:
         upload.unlink()
 
 
-def score_against(truth: Reference | tuple[Outline, ...], location: Location, clip: Clip) -> Scores:
-    return score(truth if isinstance(truth, Reference) else reference_from_outlines(truth, clip), location)
+def score_against(
+    truth: Reference | tuple[Outline, ...], result: Location | Prediction, clip: Clip
+) -> Scores:
+    reference = truth if isinstance(truth, Reference) else reference_from_outlines(truth, clip)
+    return score(reference, result, clip=clip)
+
+
+def write_scores(evaluations: Sequence[Evaluation], target: Path) -> None:
+    """A zip of the files that `soundsight evaluate` writes."""
+    from engine.render.report import write_report
+
+    with whole_or_nothing(target) as draft, ZipFile(draft, "w", ZIP_DEFLATED) as archive:
+        for path in write_report(evaluations, draft.parent):
+            archive.write(path, path.name)
 
 
 def stroked_frame(clip: Clip, strokes: Sequence[Stroke], start: Location) -> Location:

@@ -12,7 +12,8 @@ _LARGEST_MAP_PIXELS = 8192 * 4320
 
 def check_work(work: Work) -> None:
     """Raise `ValueError`, or `zlib.error` for a map that does not unpack."""
-    maps = [work.reference.masks] if work.reference and len(work.reference.masks) else []
+    uploaded = (work.reference and work.reference.masks, work.prediction and work.prediction.maps)
+    maps = [each for each in uploaded if each]
     for result in (analysis.result for analysis in work.analyses):
         offset = result.offset if isinstance(result, Location) else result
         if offset:

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from weakref import WeakValueDictionary
 
 from engine.storage.saved import SUFFIX, read_own_work, write_own_work
@@ -32,7 +33,7 @@ class WorkFolder:
         with self._lock:
             results, choices = self._load(self._results), self._load(self._choices)
         if results and choices:
-            return replace(choices, analyses=results.analyses, reference=results.reference)
+            return replace(choices, **_large(results))
         return results
 
     def write(self, work: Work) -> None:
@@ -45,7 +46,7 @@ class WorkFolder:
         with self._lock:
             stored = self.read()
             new = change(old := stored or default)
-            if not stored or (new.analyses, new.reference) != (old.analyses, old.reference):
+            if not stored or _large(new) != _large(old):
                 self._store(self._results, new)
             if without_results(new) != without_results(old):
                 self._store(self._choices, without_results(new))
@@ -64,7 +65,11 @@ class WorkFolder:
 
 
 def without_results(work: Work) -> Work:
-    return replace(work, analyses=(), reference=None)
+    return replace(work, analyses=(), reference=None, prediction=None)
+
+
+def _large(work: Work) -> dict[str, Any]:
+    return {"analyses": work.analyses, "reference": work.reference, "prediction": work.prediction}
 
 
 def _version(path: Path) -> tuple[int, int]:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import Field, JsonValue
 
 from engine.errors import InputError
-from engine.evaluation import Outline, Reference
+from engine.evaluation import Outline, Prediction, Reference
 from engine.limits import LOCAL_LIMITS, Limits
 from engine.media import Clip, open_clip
 from engine.methods.registry import Task, methods_for
@@ -101,6 +101,7 @@ class Work:
     opacity: Share = DEFAULT_STYLE.opacity
     panels: Annotated[int, Field(ge=2, le=len(PANELS))] = 2
     aspect: str = "9:16"
+    prediction: Prediction | None = None  # another model's, for Compare
 
     @classmethod
     def of(cls, clip: Clip, **fields: Any) -> Work:

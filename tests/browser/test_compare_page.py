@@ -1,3 +1,6 @@
+import zipfile
+
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -48,3 +51,27 @@ def test_a_reference_can_be_drawn_or_uploaded(visitor, ball, ball_video, tmp_pat
     expect(visitor.page.get_by_text("In use: boxes.csv")).to_be_visible()
     visitor.wait_until_idle()
     assert scores(visitor, "pointing")["synchrony"] == 0
+
+
+def test_another_models_predictions_are_shown_and_scored_beside_the_methods(
+    visitor, ball, ball_video, tmp_path
+):
+    times_s = [1.0, 2.0, 3.0]
+    masks = np.array([ball.masks_at(time_s).any(axis=0) for time_s in times_s])
+    np.savez(tmp_path / "truth.npz", times=times_s, masks=masks)
+    np.savez(tmp_path / "mine.npz", times=times_s[:2], heat=0.9 * masks[:2])
+    visitor.arrive_with(ball_video, "compare?b=motion")
+    visitor.page.get_by_text("Add your own model").click()
+    visitor.send(tmp_path / "mine.npz", "Upload predictions")
+    expect(visitor.player.locator("figcaption")).to_have_text(["synchrony", "motion", "mine.npz"])
+    visitor.page.get_by_text("Upload or draw a reference").click()
+    visitor.send(tmp_path / "truth.npz", "Upload a zip")
+    assert scores(visitor, "mIoU")["mine.npz"] == 0.67
+
+    visitor.page.reload()
+    assert scores(visitor, "F-score")["mine.npz"] == 0.67
+    with zipfile.ZipFile(visitor.download("Scores", tmp_path)) as archive:
+        assert "mine.npz,0.5000,0.6667" in archive.read("ciou-success.csv").decode()
+    visitor.page.get_by_text("Add your own model").click()
+    visitor.press("Remove them")
+    expect(visitor.player.locator("figcaption")).to_have_text(["synchrony", "motion"])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine.evaluation import Outline, reference_from_masks
+from engine.evaluation import Outline, Prediction, reference_from_masks
 from engine.progress import ignore
 from engine.results import MapSequence
 from engine.server import HostSettings
@@ -12,6 +12,7 @@ from engine.server.presentation import Panel, PlayerSettings, Presentation
 from engine.server.publishing import publish, published
 from engine.server.shares import Shares
 from engine.server.workspaces import Workspaces
+from engine.sources.edits import Speaker
 from engine.storage.work import Analysis, Work, part_of
 from engine.strokes import Stroke
 from tests.media.slate import VARIANTS, ffmpeg, lateness_ms, number_on, write_slate
@@ -40,6 +41,8 @@ def share(tmp_path):
     outlines = tuple(Outline.box(time_s, 0, 0, 1, 1) for time_s in TIMES_S)
     reference = reference_from_masks(TIMES_S, [np.full((9, 16), k) for k in (1, 2, 3)], origin="masks")
     drawn = {"strokes": strokes, "outlines": outlines, "regions": outlines, "reference": reference}
+    speakers = (Speaker("Ann", ((0.5, 1.5),)), Speaker("Elsewhere", ((3.2, 3.6),)))
+    drawn["prediction"] = Prediction("model", reference.masks, speakers)
 
     def shared(clip, *results):
         analyses = tuple(Analysis("locate", "synchrony", {}, result) for result in results)
@@ -76,6 +79,7 @@ def test_the_work_on_a_range_moves_to_the_excerpts_clock_and_the_rest_stays_behi
     drawn_s = [*(each.time for each in work.strokes), *(o.time_s for o in work.outlines + work.regions)]
     assert [*drawn_s, *work.reference.masks.times_s] == pytest.approx([0.4] * 4)
     assert work.reference.masks[0].max() == 2
+    assert (len(work.prediction.maps), work.prediction.speakers) == (1, (Speaker("Ann", ((0, 0.5),)),))
     moved = work.latest().result
     for times_s in (moved.heat.times_s, moved.sources[0].times_s, moved.loudness.times_s):
         assert times_s == pytest.approx(np.arange(5) / 25)
