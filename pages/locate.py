@@ -20,7 +20,7 @@ with areas.head:
         layout.show_answer(headline, detail, location.notes)
 
 with areas.main:
-    if player := player_for(session, [layout.result_panel(session, job)]):
+    if player := player_for(session, [layout.result_panel(session, job)], lanes=True, compact=True):
         play(player, session.project)
 
 if request and location and player:

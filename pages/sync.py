@@ -8,6 +8,7 @@ import engine
 from engine.render.charts import offset_curve, offset_over_time
 from engine.results import Offset
 from engine.server.presentation import Nudge, Panel, Presentation
+from engine.server.sentences import search_words
 from engine.server.session import ClipSession
 from engine.sync.nudge import nudged, shift_notes, trusted_pieces
 from engine.sync.players import player_options
@@ -81,7 +82,11 @@ with areas.main:
     panels, repair = [Panel(title="Before")], {}
     if offset:
         panels.append(Panel(title="After" if offset.confident else "After your nudge", repaired=True))
-        repair = {"pieces": trusted_pieces(offset), "nudge": nudge_for(session, offset)}
+        repair = {
+            "pieces": trusted_pieces(offset),
+            "nudge": nudge_for(session, offset),
+            "evidence_s": offset.evidence_s,
+        }
     if player := player_for(session, panels, session.shifted_clip, adjustable=False, **repair):
         play(player, session.project)
 
@@ -90,6 +95,8 @@ if request and offset and player and player.nudge:
     correction, files = nudged(offset, player.nudge.ms), {}
     with areas.main:
         candidates(session, offset)
+        if searched := search_words(offset, session.clip.duration_s):
+            st.caption(searched)
         layout.show_charts(charts)
         if correction:
             other_programs(session, correction)

@@ -25,7 +25,7 @@ function outlined(context, layer, time, style) {
     const mask = source.masks.at(time);
     if (!mask) return [];
     const path = contour(mask, Math.min(255 * style.threshold, 254), context.canvas);
-    return [{ path, colour: source.colour, sounding: soundsAt(source, time) }];
+    return [{ source, path, colour: source.colour, sounding: soundsAt(source, time) }];
   });
 }
 
@@ -54,12 +54,13 @@ function paintHeat(context, layer, time, style) {
 }
 
 function paintMask(context, layer, time, style) {
-  for (const { path, colour, sounding } of outlined(context, layer, time, style)) {
+  for (const { source, path, colour, sounding } of outlined(context, layer, time, style)) {
     context.globalAlpha = 0.75 * style.opacity * (sounding ? 1 : QUIET_STRENGTH);
     context.fillStyle = colour;
     context.fill(path);
     context.globalAlpha = 1;
     strokePath(context, path, colour, lineWidth(context));
+    if (layer.sources.length > 1) paintName(context, source, time, style);
   }
 }
 
@@ -98,9 +99,14 @@ function paintBoxes(context, layer, time, style) {
     path.roundRect(x0, y0, x1 - x0, y1 - y0, 2 * lineWidth(context));
     paintTrail(context, source, time);
     strokePath(context, path, source.colour, lineWidth(context) * (sounding ? 2 : 1));
-    const [ink, ground] = sounding ? [INK, source.colour] : [source.colour, INK];
-    paintLabel(context, style.names[source.id] ?? source.name, x0, y0, ink, ground);
+    paintName(context, source, time, style);
   }
+}
+
+function paintName(context, source, time, style) {
+  const [box, { width, height }] = [boxAt(source, time), context.canvas];
+  const [ink, ground] = soundsAt(source, time) ? [INK, source.colour] : [source.colour, INK];
+  if (box) paintLabel(context, style.names[source.id] ?? source.name, box[0] * width, box[1] * height, ink, ground);
 }
 
 function paintTrail(context, source, time) {

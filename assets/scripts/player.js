@@ -69,6 +69,7 @@ class Player {
     this.root.style.setProperty("--aspect", data.aspect);
     this.root.dataset.panels = data.panels.length;
     this.root.classList.toggle("upright", data.aspect < 1);
+    this.root.classList.toggle("compact", data.compact);
     this.root.classList.toggle("drawable", Boolean(data.canvas));
     this.heard.open(data.files[data.video], data.fps, resumeTimes.get(data.clip) ?? 0);
     if (!sameClip) this.video.muted = !wantsSound;
@@ -169,7 +170,8 @@ class Player {
       0.45,
     ]);
     const seek = (share) => this.#seekShare(share);
-    const sources = (this.data.lanes && layers[0]?.sources) || [];
+    const result = this.data.lanes && layers[0];
+    const sources = [...(result?.sources ?? []), result?.off_screen, this.data.evidence].filter(Boolean);
     this.lanes = sources.map((source) => new Lane(source, this.style.names[source.id] ?? source.name, seek));
     this.laneRows.replaceChildren(...this.lanes.map((lane) => lane.root));
     for (const lane of this.lanes) lane.drawStrip(this.data);

@@ -40,6 +40,17 @@ export class Strip {
       context.fillRect(x, (height - bar) / 2, step - devicePixelRatio, bar);
     }
   }
+
+  /** A dash along the bottom for each span, with a gap between those that touch. */
+  underline({ start_s, duration_s }, spans_s) {
+    const context = Object.assign(this.canvas.getContext("2d"), { globalAlpha: 1 });
+    const { width, height } = this.canvas;
+    context.fillStyle = getComputedStyle(this.root).color;
+    for (const span_s of spans_s) {
+      const [left, right] = span_s.map((time) => (width * (time - start_s)) / duration_s);
+      context.fillRect(left, height, Math.max(right - left - devicePixelRatio, 1), -2 * devicePixelRatio);
+    }
+  }
 }
 
 /** The highest of a series between two times; 0 past its end. */
@@ -48,26 +59,28 @@ export function peak(times, values, start, end) {
   return Math.max(...values.slice(nearestIndex(times, start), nearestIndex(times, end) + 1));
 }
 
-/** One source's row: its steadied close-up, its name, and when it sounds. */
+/** A row that shows when something sounds. `source` has `spans_s`; one that is seen also has boxes and events. */
 export class Lane {
   constructor(source, name, onseek) {
     this.source = source;
     this.closeUp = element("canvas", { class: "close-up", role: "img", "aria-label": `Close-up of ${name}` });
-    this.strip = new Strip(`When ${name} sounds`, onseek);
-    const label = element("div", { class: "lane-label" }, this.closeUp, element("span", { title: name }, name));
+    this.strip = new Strip(source.boxes ? `When ${name} sounds` : name, onseek);
+    const mark = source.boxes ? this.closeUp : element("span", { class: "swatch" });
+    const label = element("div", { class: "lane-label" }, mark, element("span", { title: name }, name));
     this.root = element("div", { class: "lane", style: `--colour: ${source.colour}` }, label, this.strip.root);
   }
 
-  drawStrip(span) {
+  drawStrip(range) {
     const { source } = this;
-    this.strip.draw(span, source.colour, (start, end) =>
-      soundsAt(source, (start + end) / 2)
-        ? [0.35 + 0.65 * peak(source.masks.times_s, source.activity, start, end), 1]
-        : [0, 0.4],
+    const activity = (start, end) => (source.boxes ? peak(source.masks.times_s, source.activity, start, end) : 0.5);
+    this.strip.draw(range, source.colour, (start, end) =>
+      soundsAt(source, (start + end) / 2) ? [0.3 + 0.55 * activity(start, end), 1] : [0, 0.4],
     );
+    this.strip.underline(range, source.events_s ?? []);
   }
 
   drawCloseUp(video, time) {
+    if (!this.source.boxes) return;
     const context = fitted(this.closeUp);
     const { width, height } = this.closeUp;
     const around = (span_s) => boxesBetween(this.source, time - span_s, time + span_s).filter(Boolean);

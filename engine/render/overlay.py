@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from engine.errors import InputError
-from engine.render.overlay_boxes import draw_boxes, line_width_px
+from engine.render.overlay_boxes import draw_boxes, draw_name, line_width_px
 from engine.render.palette import HEAT_STOPS, rgb_of, source_rgb
 from engine.results import Location
 
@@ -82,6 +82,8 @@ def _mask(canvas: np.ndarray, time_s: float, location: Location, style: OverlayS
             cv2.rectangle(paint, (0, 0), paint.shape[1::-1], colour, cv2.FILLED)
             _blend(canvas[window], paint, alpha[window])
             cv2.polylines(canvas, _edges(soft, style), True, colour, line_width_px(canvas), cv2.LINE_AA)
+        if len(location.sources) > 1:
+            draw_name(canvas, time_s, source)
 
 
 def _outline(canvas: np.ndarray, time_s: float, location: Location, style: OverlayStyle) -> None:

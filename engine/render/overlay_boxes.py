@@ -33,7 +33,14 @@ def draw_boxes(canvas: np.ndarray, time_s: float, sources: Sequence[Source]) -> 
         cv2.rectangle(
             canvas, first, last, colour, line_width_px(canvas) * (2 if sounding else 1), cv2.LINE_AA
         )
-        _draw_label(canvas, source.name, first, *((INK, colour) if sounding else (colour, INK)))
+        draw_name(canvas, time_s, source)
+
+
+def draw_name(canvas: np.ndarray, time_s: float, source: Source) -> None:
+    if box := source.box_at(time_s):
+        colour, corner = source_rgb(source.id), np.multiply(box[:2], canvas.shape[1::-1]).round().astype(int)
+        ink, ground = (INK, colour) if source.sounds_at(time_s) else (colour, INK)
+        _draw_label(canvas, source.name, corner.tolist(), ink, ground)
 
 
 def _draw_trail(canvas: np.ndarray, time_s: float, source: Source) -> None:

@@ -10,8 +10,11 @@ import numpy as np
 from engine.evaluation import Prediction, Reference
 from engine.files import whole_or_nothing, write_json
 from engine.render.palette import HEAT_STOPS, source_colour
-from engine.results import LazyMasks, Location, MapSequence, Source
+from engine.results import LazyMasks, Location, MapSequence, Source, Spans
+from engine.results.lanes import OFF_SCREEN_NAME
 from engine.results.masks import oval_masks
+
+_GREY = "#8A8F98"
 
 
 def upload_key(upload: Reference | Prediction | None) -> int | None:
@@ -25,7 +28,7 @@ def upload_key(upload: Reference | Prediction | None) -> int | None:
 def content_key(location: Location) -> int:
     """Tells results apart. It is cheap after the first time, since bytes keep their hashes."""
     masks = ((source.id, _masks_key(source), source.spans_s, source.events_s) for source in location.sources)
-    return hash((location.heat.times_s.tobytes(), location.heat.packed, *masks))
+    return hash((location.heat.times_s.tobytes(), location.heat.packed, location.off_screen_s, *masks))
 
 
 def _masks_key(source: Source) -> tuple[bytes, ...]:
@@ -52,10 +55,16 @@ def write_layer(location: Location, folder: Path, name: str) -> None:
             "heat": _appended(location.heat, maps),
             "heat_colours": HEAT_STOPS,
             "sources": [_source(source, location.heat, maps) for source in location.sources],
+            "off_screen": lane(OFF_SCREEN_NAME, location.off_screen_s),
             "loudness_times_s": _rounded(location.loudness.times_s if location.loudness else ()),
             "loudness": _rounded(location.loudness.level if location.loudness else ()),
         }
     write_json(index_file, index)
+
+
+def lane(name: str, spans_s: Spans) -> dict[str, Any] | None:
+    """A row of the timeline that belongs to no source."""
+    return {"name": name, "colour": _GREY, "spans_s": spans_s} if spans_s else None
 
 
 def _source(source: Source, heat: MapSequence, maps: IO[bytes]) -> dict[str, Any]:
@@ -70,6 +79,7 @@ def _source(source: Source, heat: MapSequence, maps: IO[bytes]) -> dict[str, Any
         "boxes": [box if inside else None for box, inside in zip(_rounded(source.boxes), seen, strict=True)],
         "activity": _rounded(source.activity),
         "spans_s": source.spans_s,
+        "events_s": source.events_s,
     }
 
 

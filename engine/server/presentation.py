@@ -10,8 +10,8 @@ import plotly.io
 from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
 
 from engine.render.overlay import OverlayStyle
-from engine.results import OffsetPiece
-from engine.server.layers import layer_files
+from engine.results import OffsetPiece, Spans
+from engine.server.layers import lane, layer_files
 
 Chart = Annotated[
     go.Figure,
@@ -71,7 +71,8 @@ class PlayerSettings(_Part):
     ----------
     video : the preview's name in the project's outputs. Its zero is `start_s`.
     adjustable : the view, threshold and opacity can be changed.
-    lanes : each source of the first panel gets a lane and a close-up.
+    lanes : each source of the first panel gets a lane and a close-up, which are small if `compact`.
+    evidence_s : the spans that bear the offset out.
     pieces : the offset that repaired panels take out.
     """
 
@@ -85,6 +86,8 @@ class PlayerSettings(_Part):
     adjustable: bool = True
     names: dict[int, str] = {}
     lanes: bool = False
+    compact: bool = False
+    evidence_s: Spans = ()
     annotations: tuple[Annotation, ...] = ()
     suggested_s: float | None = None
     pieces: tuple[OffsetPiece, ...] = ()
@@ -106,7 +109,12 @@ class PlayerSettings(_Part):
         files = {name: url_of(name) for name in self.files}
         answered = any(panel.layer or panel.repaired for panel in self.panels)
         defaults = {"clip": self.video, "autoplay": answered, "leads": True}
-        return self.model_dump(mode="json") | defaults | {"files": files} | more
+        return (
+            self.model_dump(mode="json")
+            | defaults
+            | {"files": files, "evidence": lane("Evidence", self.evidence_s)}
+            | more
+        )
 
 
 class Presentation(_Part):

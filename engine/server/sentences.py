@@ -9,7 +9,8 @@ from typing import TypeVar
 import numpy as np
 
 from engine.methods.registry import DEFAULT_METHOD
-from engine.results import Location, Source
+from engine.results import Location, Offset, Source
+from engine.results.spans import total_s
 from engine.sync.verdict import verdict
 
 Key = TypeVar("Key")
@@ -49,7 +50,9 @@ def location_words(location: Location) -> tuple[str, str]:
         headline = f"The sound comes from one object, {_place(sources[0])}."
     else:
         headline = f"The sound comes from {counted(len(sources), 'object').lower()}."
-    heard = "; ".join(f"{source.name} is heard for {length_text(_heard_s(source))}" for source in sources)
+    heard = "; ".join(
+        f"{source.name} is heard for {length_text(total_s(source.spans_s))}" for source in sources
+    )
     return headline, f"{heard}. {_remark(location)}"
 
 
@@ -66,16 +69,26 @@ def silence_note(locations: Mapping[str, Location], times_s: Sequence[float]) ->
     ) * bool(silent)
 
 
+def search_words(offset: Offset, duration_s: float) -> str:
+    """What was searched, and how much of the clip bears the offset out."""
+    words = []
+    if offset.searched_ms:
+        first, last = (
+            f"{length_text(abs(ms) / 1000)} {'late' if ms > 0 else 'early'}" for ms in offset.searched_ms
+        )
+        words.append(f"Offsets from {first} to {last} were searched.")
+    if offset.evidence_s:
+        share = min(total_s(offset.evidence_s) / duration_s, 1)
+        words.append(f"The Evidence lane marks the {share:.0%} of the clip in which it could be measured.")
+    return " ".join(words)
+
+
 def _remark(location: Location) -> str:
     if location.method != DEFAULT_METHOD:
         return f"{location.method} always marks something: it does not test against chance."
     if location.offset is not None and location.offset.confident:
         return verdict(location.offset).headline
     return ""
-
-
-def _heard_s(source: Source) -> float:
-    return sum(end_s - start_s for start_s, end_s in source.spans_s)
 
 
 def _place(source: Source) -> str:

@@ -1,12 +1,20 @@
 """One server for all of these tests. Each test is a new visitor."""
 
+import copy
 import re
+import secrets
+import shutil
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import Visitor, chromium, serve
+from engine.results import Location, Loudness, MapSequence, Source
+from engine.server import HostSettings
+from engine.server.cookie import COOKIE
+from engine.server.workspaces import Workspaces
+from engine.storage.work import Analysis, Work
 
 # Compares a panel with the plain video under it, on a coarse grid.
 TINTED = """(canvas) => {
@@ -48,6 +56,32 @@ class Tester(Visitor):
         self.press("Publish a link")
         return self.page.locator("code", has_text="shared?link=").inner_text()
 
+    def enter(self, label, value):
+        field = self.page.get_by_label(label, exact=True)
+        field.fill(str(value))
+        field.press("Enter")
+        self.wait_until_idle()
+
+    def touch(self, *points):
+        """As `draw`, with a finger, and without scrolling: the picture must be in view."""
+        self.page.locator(
+            "[data-test-script-state=notRunning] .st-key-canvas[data-ready] .upper-canvas"
+        ).wait_for()
+        box = self.page.locator(".st-key-canvas .screen canvas").bounding_box()
+        places = [{"x": box["x"] + x * box["width"], "y": box["y"] + y * box["height"]} for x, y in points]
+        device = self.context.new_cdp_session(self.page)
+        for k, place in enumerate(places):
+            device.send(
+                "Input.dispatchTouchEvent",
+                {"type": "touchMove" if k else "touchStart", "touchPoints": [place]},
+            )
+        device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    def second_tab(self):
+        other = copy.copy(self)
+        other.page = self.context.new_page()
+        return other
+
     def arrive_with(self, video, page=""):
         """Settings belong to a clip, so those in the address are given once the video is there."""
         self.open(page.partition("?")[0])
@@ -87,8 +121,13 @@ class Tester(Visitor):
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    with serve(tmp_path_factory.mktemp("server"), upload_mb=20) as started:
+def data_dir(tmp_path_factory):
+    return tmp_path_factory.mktemp("server")
+
+
+@pytest.fixture(scope="session")
+def server(data_dir):
+    with serve(data_dir, upload_mb=20) as started:
         yield started
 
 
@@ -118,6 +157,48 @@ def new_visitor(browser, server):
 @pytest.fixture
 def visitor(new_visitor):
     return new_visitor()
+
+
+@pytest.fixture
+def give(data_dir, tmp_path):
+    """Puts a clip among a visitor's files, with results that need no analysis. Returns its project."""
+    workspaces = {}
+
+    def given(visitor, clip, *results, name=None, **fields):
+        if visitor not in workspaces:
+            workspaces[visitor] = Workspaces(HostSettings(data_dir=data_dir)).open(secrets.token_urlsafe())
+            visitor.context.add_cookies(
+                [{"name": COOKIE, "value": workspaces[visitor].token, "url": visitor.url}]
+            )
+        project, _ = workspaces[visitor].add_upload(
+            name or clip.name, shutil.copy(clip.path, tmp_path / "given")
+        )
+        tasks = ("locate" if isinstance(result, Location) else "sync" for result in results)
+        analyses = tuple(
+            Analysis(task, each.method, {}, each) for task, each in zip(tasks, results, strict=True)
+        )
+        project.save(Work.of(clip, analyses=analyses).changed(**fields))
+        workspaces[visitor].choose(project.id)
+        return project
+
+    return given
+
+
+@pytest.fixture(scope="session")
+def truth_of():
+    """A scene's exact truth as a result, with the first to sound as source 1."""
+
+    def location(scene, method="synchrony"):
+        times_s, size_px = scene.times_s[::5], (96, 54)
+        masks = np.array([scene.masks_at(time_s, size_px) for time_s in times_s]) * np.uint8(255)
+        boxes, ones = np.array([scene.boxes_at(time_s) for time_s in times_s]), np.ones(len(times_s))
+        sources = tuple(
+            Source(k + 1, f"Source {k + 1}", MapSequence.of(times_s, masks[:, k]), boxes[:, k], ones, spans_s)
+            for k, spans_s in enumerate(scene.spans_s)
+        )
+        return Location(method, scene.truth(size_px, 5), sources, loudness=Loudness(times_s, ones))
+
+    return location
 
 
 @pytest.fixture(scope="session")

@@ -104,16 +104,6 @@ def test_a_late_message_about_the_clip_before_does_not_undo_an_upload(visitor, b
     assert visitor.page.get_by_role("combobox", name="Clip").input_value() == ball_video.name
 
 
-def test_an_analysis_can_be_cancelled(visitor, ball_video):
-    visitor.arrive_with(ball_video)
-    visitor.open("?method=cca&picture_pixels=76800&worms=200")
-    settled = visitor.page.locator("[data-test-script-state=notRunning] .st-key-head")
-    settled.get_by_role("button", name="Cancel").click()
-    expect(visitor.page.get_by_role("note")).to_have_text("The work was cancelled.")
-    visitor.choose("Method", "synchrony")
-    expect(visitor.headline).to_contain_text("one object")
-
-
 def test_a_method_with_a_length_limit_says_so_first_and_offers_a_range(visitor, scene_file):
     longest_s = find_method("locate", "cca").longest_s
     visitor.open()

@@ -8,7 +8,7 @@ NAME = "=1+1 <b>drum</b> *x*"
 def test_each_source_has_a_lane_and_can_be_renamed_and_followed(visitor, small_scene, scene_file, tmp_path):
     visitor.arrive_with(scene_file(small_scene("duet")), "track")
     expect(visitor.headline).to_have_text("The sound comes from two objects.")
-    expect(visitor.player.locator(".lane-label")).to_have_text(["Source 1", "Source 2"])
+    expect(visitor.player.locator(".lane:has(.close-up) .lane-label")).to_have_text(["Source 1", "Source 2"])
     expect(visitor.pictures).to_have_attribute("data-view", "boxes")
     visitor.seek(0.7, "When Source 2 sounds")
     assert visitor.time_s() == pytest.approx(4.2, abs=0.2)
@@ -17,7 +17,7 @@ def test_each_source_has_a_lane_and_can_be_renamed_and_followed(visitor, small_s
     field = visitor.page.get_by_label("Name of source 1")
     field.fill(NAME)
     field.press("Enter")
-    expect(visitor.player.locator(".lane-label")).to_have_text([NAME, "Source 2"])
+    expect(visitor.player.locator(".lane:has(.close-up) .lane-label")).to_have_text([NAME, "Source 2"])
     expect(visitor.page.locator(".answer p")).to_contain_text(NAME)
     assert "&lt;b&gt;drum" in visitor.download("WebVTT", tmp_path).read_text()
 
