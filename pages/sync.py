@@ -10,7 +10,7 @@ from engine.results import Offset
 from engine.server.presentation import Nudge, Panel, Presentation
 from engine.server.sentences import search_words
 from engine.server.session import ClipSession
-from engine.sync.nudge import nudged, shift_notes, trusted_pieces
+from engine.sync.plan import Plan, planned, shift_notes
 from engine.sync.players import player_options
 from engine.sync.verdict import describe, verdict
 from pages.parts import downloads, layout
@@ -54,7 +54,7 @@ def candidates(session: ClipSession, offset: Offset) -> None:
             st.button(f"Try it as {describe(guess_ms)}", on_click=partial(session.change, nudge_ms=-guess_ms))
 
 
-def other_programs(session: ClipSession, correction: Offset) -> None:
+def other_programs(session: ClipSession, correction: Plan) -> None:
     if commands := player_options(session.shifted_clip, correction):
         with st.expander("The same correction in mpv, VLC, mkvmerge or ffmpeg"):
             for command in commands.values():
@@ -83,7 +83,7 @@ with areas.main:
     if offset:
         panels.append(Panel(title="After" if offset.confident else "After your nudge", repaired=True))
         repair = {
-            "pieces": trusted_pieces(offset),
+            "pieces": planned(offset),
             "nudge": nudge_for(session, offset),
             "evidence_s": offset.evidence_s,
         }
@@ -92,7 +92,7 @@ with areas.main:
 
 if request and offset and player and player.nudge:
     charts = {"Match at each offset": offset_curve(offset), "Offset over time": offset_over_time(offset)}
-    correction, files = nudged(offset, player.nudge.ms), {}
+    correction, files = planned(offset, player.nudge.ms), {}
     with areas.main:
         candidates(session, offset)
         if searched := search_words(offset, session.clip.duration_s):

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from engine.errors import InputError, LimitError
 from engine.media import Clip, open_clip
+from engine.media.opening import with_audio
 from engine.methods.registry import DEFAULT_METHOD, Task, find_method
 from engine.progress import Progress, ignore
 from engine.results import Location, Offset
@@ -24,8 +25,8 @@ Video: TypeAlias = str | os.PathLike[str] | Clip
 """A file, or a clip from `open_clip`, which also takes a time range and a sound track."""
 
 
-def as_clip(video: Video) -> Clip:
-    return video if isinstance(video, Clip) else open_clip(video)
+def as_clip(video: Video, audio: str | os.PathLike[str] | None = None) -> Clip:
+    return with_audio(video, audio) if isinstance(video, Clip) else open_clip(video, audio=audio)
 
 
 def locate(
@@ -43,14 +44,31 @@ def locate(
 def measure_offset(
     video: Video,
     *,
+    audio: str | os.PathLike[str] | None = None,
     method: str = DEFAULT_METHOD,
     strokes: Sequence[Stroke] = (),
     progress: Progress = ignore,
     **settings: object,
 ) -> Offset:
-    """Measure how late the sound is. Strokes say where to look; further keywords are settings."""
-    answer = _answer("sync", video, method, strokes, progress, settings)
-    return answer if isinstance(answer, Offset) else replace(answer.offset, notes=answer.notes)
+    """Measure how late the sound is. Strokes say where to look; further keywords are settings.
+
+    With `audio`, a separate recorder's file, the offset is that file's: it is late by as much as it starts
+    earlier. It is matched to the video's own sound, or to the picture if there is none.
+    """
+
+    def against_picture(clip: Clip, progress: Progress) -> Offset:
+        answer = _answer("sync", clip, method, strokes, progress, settings)
+        return answer if isinstance(answer, Offset) else replace(answer.offset, notes=answer.notes)
+
+    find_method("sync", method).settings(settings)  # a slip is refused whichever way is taken
+    clip = as_clip(video, audio)
+    if not (recording := clip.recording):
+        return against_picture(clip, progress)
+    from engine.sync import recorder  # slow to import
+
+    if not clip.has_own_sound:
+        return recorder.by_picture(clip, recording, against_picture, progress)
+    return cached(clip, [recording.file.name], lambda: recorder.by_camera_sound(clip, recording, progress))
 
 
 def track(

@@ -45,14 +45,17 @@ _Call = Callable[[Progress], Outcome]
 
 
 def run_batch(
-    batch: Batch, answer_for: Callable[[Item], Answer], afterwards: Callable[[], None] | None = None
+    batch: Batch,
+    answer_for: Callable[[Item], Answer],
+    afterwards: Callable[[], None] | None = None,
+    audio: Path | None = None,
 ) -> None:
     """Answer for each video, and report in the order given. `answer_for` must pickle."""
     check_writable(batch.out)
     clear_scratch()
     folders = folders_for(find_videos(batch.videos, skip=batch.out), batch.out)
     calls: dict[Path, _Call] = {
-        video: partial(_outcome, answer_for, video, folder, batch.span, batch.no_cache)
+        video: partial(_outcome, answer_for, video, folder, batch.span, audio, batch.no_cache)
         for video, folder in folders.items()
     }
     run, failed = _side_by_side if is_better_side_by_side(list(calls)) else _in_turn, False
@@ -105,6 +108,7 @@ def _outcome(
     video: Path,
     folder: Path,
     span: Span,
+    audio: Path | None,
     no_cache: bool,
     progress: Progress,
 ) -> Outcome:
@@ -113,7 +117,7 @@ def _outcome(
     try:
         with (
             use_cache(NO_CACHE) if no_cache else nullcontext(),
-            opened(video, span, folder, progress) as item,
+            opened(video, span, folder, progress, audio) as item,
         ):
             answer = answer_for(item)
     except Exception as error:

@@ -68,19 +68,17 @@ class Item:
         return work.named(engine.correct(self.clip, strokes, start=start, way=way or work.way, **asked))
 
     def offset(self, choice: Choice, until: float = 1.0) -> Offset:
-        from engine.sync.nudge import shift_notes
+        from engine.sync.plan import shift_notes
 
-        offset: Any = self.work and not choice.made and self.work.result(self.work.request("sync"))
+        as_saved = not choice.made and not self.clip.recording
+        offset: Any = self.work and as_saved and self.work.result(self.work.request("sync"))
         clip, strokes = self.shifted_clip, self._applied_strokes(choice)
         offset = offset or engine.measure_offset(clip, strokes=strokes, **self._asked(choice, until))
         return replace(offset, notes=(*shift_notes(clip.sound_delay_s), *offset.notes))
 
-    def correction(self, choice: Choice, until: float = 1.0) -> Offset:
-        """The offset to repair by: the measurement, with any nudge that was saved with it."""
-        from engine.sync.nudge import nudged
-
-        offset = self.offset(choice, until)
-        return (self.work and not choice.made and nudged(offset, self.work.nudge_ms)) or offset
+    def nudge_ms(self, choice: Choice) -> float:
+        """The nudge that was saved with the measurement."""
+        return self.work.nudge_ms if self.work and not choice.made and not self.clip.recording else 0.0
 
     def method(self, choice: Choice) -> MethodChoice:
         """The saved method and settings, under those that the user gave."""
@@ -125,20 +123,22 @@ class Item:
 
 
 @contextmanager
-def opened(path: Path, span: Span, wanted: Path, progress: Progress) -> Iterator[Item]:
+def opened(
+    path: Path, span: Span, wanted: Path, progress: Progress, audio: Path | None = None
+) -> Iterator[Item]:
     with (
-        _read(path, span) as (clip, work, came_inside),
-        video_folder(wanted, path, clip.fingerprint, [clip.path]) as folder,
+        _read(path, span, audio) as (clip, work, came_inside),
+        video_folder(wanted, path, clip.fingerprint, [clip.path, audio or path]) as folder,
     ):
         yield Item(path, clip, folder, progress, work, came_inside)
 
 
 @contextmanager
-def _read(path: Path, span: Span) -> Iterator[tuple[Clip, Work | None, bool]]:
+def _read(path: Path, span: Span, audio: Path | None) -> Iterator[tuple[Clip, Work | None, bool]]:
     if os.path.isdir(path):  # noqa: PTH112 - never raises
         raise InputError(f"{path} holds no video.")
     if path.suffix.lower() != SAVED_WORK_SUFFIX:
-        yield engine.open_clip(path, **span.keywords), None, False
+        yield engine.open_clip(path, audio=audio, **span.keywords), None, False
         return
     from engine.storage.saved import open_work, unpack_video
 
@@ -152,4 +152,4 @@ def _read(path: Path, span: Span) -> Iterator[tuple[Clip, Work | None, bool]]:
         video = next((place for place in places if place.exists()), None)
         if video is None:
             raise InputError(f"{path.name} was saved without its clip: put {name} beside it.")
-        yield replace(work.open_clip(video), sound_delay_s=0.0), work, inside
+        yield replace(work.open_clip(video, audio=audio), sound_delay_s=0.0), work, inside

@@ -101,6 +101,10 @@ Masks = Annotated[
     Literal["fine", "rough"] | None,
     typer.Option(help="fine: the whole object, by pretrained models. rough: at once.  [default: fine]"),
 ]
+AudioFile = Annotated[
+    Path | None,
+    typer.Option("--audio", metavar="FILE", help="A separate recorder's file, to line up with the video."),
+]
 StrokesFile = Annotated[
     Path | None, typer.Option("--strokes", metavar="FILE", help="Strokes that mark the source, as JSON.")
 ]

@@ -5,16 +5,16 @@ from functools import partial
 
 from engine.cli.batch import Answer, run_batch
 from engine.cli.items import Item
-from engine.cli.options import Batch, SyncChoice
+from engine.cli.options import AudioFile, Batch, SyncChoice
 
 
-def sync(batch: Batch, choice: SyncChoice) -> None:
+def sync(batch: Batch, choice: SyncChoice, audio: AudioFile = None) -> None:
     """Measure how far sound and picture are out of sync.
 
     Writes sync.json into DIR/<video's stem>/. A positive offset means that the sound is late.
     To search further than 2 s either way, give for instance --set max_offset_s=10.
     """
-    run_batch(batch, partial(_answer, choice))
+    run_batch(batch, partial(_answer, choice), audio=audio)
 
 
 def _answer(choice: SyncChoice, item: Item) -> Answer:
@@ -22,6 +22,4 @@ def _answer(choice: SyncChoice, item: Item) -> Answer:
 
     offset = item.offset(choice)
     answer = write_offset(item.folder, item.shifted_clip, offset)
-    if answer.fields["verdict"] in ("in sync", "cannot tell"):
-        return answer
     return replace(answer, lines=[*answer.lines, *player_lines(item.shifted_clip, offset)])

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import functools
-import hashlib
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -17,6 +15,7 @@ from engine.limits import Limits
 from engine.media.container import MediaFile
 from engine.media.decode import TimedFrame, as_shown, decoded_frames
 from engine.media.pixels import Converter, PixelFormat
+from engine.media.recording import Recording
 from engine.media.sound import SoundTrack, sound_between, to_mono, to_stereo
 from engine.media.survey import Survey
 
@@ -36,6 +35,8 @@ class Clip:
     start_s : the time of its first frame.
     sound_track : an index into `sound_tracks`.
     sound_delay_s : how much later than in the file the sound is taken to come.
+    recording : a separate recorder's file, which is then heard in place of the video's own sound.
+    has_own_sound : False if the video's audio track is silent or missing.
     notes : what the user should know. Damage met while decoding is added here.
     """
 
@@ -47,6 +48,8 @@ class Clip:
     sound_track: int = 0
     sound_delay_s: float = 0.0
     limits: Limits = field(default=Limits(), repr=False, compare=False)
+    recording: Recording | None = None
+    has_own_sound: bool = True
     notes: list[str] = field(default_factory=list, compare=False)
 
     @property
@@ -81,9 +84,23 @@ class Clip:
 
     @property
     def fingerprint(self) -> str:
-        """The SHA-256 of the whole file. It is computed once for as long as the file is unchanged."""
-        status = self.path.stat()
-        return _sha256(self.path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+        """The SHA-256 of the video's file."""
+        return self.file.fingerprint
+
+    @property
+    def heard(self) -> tuple[MediaFile, SoundTrack]:
+        """Where the sound comes from. Raises `MediaError` if there is none."""
+        if self.recording:
+            return self.recording.file, self.recording.track
+        if not self.survey.likeliest_tracks:
+            raise MediaError(f"{self.name} has no sound.")
+        return self.file, self.sound_tracks[self.sound_track]
+
+    @property
+    def sound_key(self) -> list[str | float]:
+        """With `fingerprint` and the range, this names the clip's sound in a cache."""
+        recording = self.recording.file.fingerprint if self.recording else ""
+        return [self.sound_track, float(self.sound_delay_s), recording]
 
     def covers(self, time_s: float) -> bool:
         return self.start_s <= time_s < self.end_s
@@ -103,9 +120,12 @@ class Clip:
         return replace(self, start_s=max(start_s, first_s), end_s=min(end_s, self.length_s))
 
     def refuse_as_target(self, target: Path) -> None:
-        """Raises `InputError` if writing at `target` would replace the clip's own file, under any name."""
-        if target.exists() and any(target.samefile(own) for own in (self.path, *self.path.resolve().parents)):
-            raise InputError(f"{self.name} is the original and is never overwritten: choose another target.")
+        """Raises `InputError` if writing at `target` would replace a file of the clip, under any name."""
+        for file in (self.file, *([self.recording.file] if self.recording else [])):
+            if target.exists() and any(map(target.samefile, (file.path, *file.path.resolve().parents))):
+                raise InputError(
+                    f"{file.name} is the original and is never overwritten: choose another target."
+                )
 
     def size_for(self, pixels: int, multiple: int = 2) -> tuple[int, int]:
         """The (width, height) with the picture's shape and about that many pixels."""
@@ -172,12 +192,8 @@ class Clip:
 
     def stereo_blocks(self, rate_hz: int = 48_000) -> Iterator[np.ndarray]:
         """(2, N) float32 in blocks that run without a gap from `start_s` to `end_s`, for listening."""
-        if not self.survey.likeliest_tracks:
-            raise MediaError(f"{self.name} has no sound.")
         start_s, end_s = self.start_s - self.sound_delay_s, self.end_s - self.sound_delay_s
-        return sound_between(
-            self.file, self.sound_tracks[self.sound_track], start_s, end_s, rate_hz, to_stereo
-        )
+        return sound_between(*self.heard, start_s, end_s, rate_hz, to_stereo)
 
     def sound_blocks(self, rate_hz: int = 16_000) -> Iterator[np.ndarray]:
         """Mono float32 in blocks that run without a gap from `start_s` to `end_s`, for analysis."""
@@ -237,9 +253,3 @@ def _nearest(frames: Iterator[TimedFrame], ticks_s: np.ndarray) -> Iterator[av.V
                 break
             (before_s, before), after = after, None
         yield before
-
-
-@functools.lru_cache(maxsize=256)
-def _sha256(path: Path, version: tuple[int, ...]) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import hashlib
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -17,8 +19,7 @@ from engine.errors import MediaError
 from engine.limits import Limits
 
 # Only formats that hold their own media: playlists and scripts, which name other files, are left out.
-# The last five are here so that such a file is told what it lacks.
-CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,nut,rm,wtv,gif,wav,mp3,flac,aac"
+CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,nut,rm,wtv,gif,wav,mp3,flac,aac,aiff,w64,caf"
 LONGEST_STEP_S = 10.0  # in a broadcast stream, a longer step is a restart of the clock and not a pause
 # For `av.open`: tags that are not UTF-8 pass through byte for byte. PyAV 19 always does that.
 RAW_TAGS: dict[str, Any] = {"metadata_errors": "surrogateescape"} if av.__version__.startswith("18.") else {}
@@ -52,8 +53,14 @@ class MediaFile:
     limits: Limits
     clock: Clock = Clock()
 
+    @property
+    def fingerprint(self) -> str:
+        """The SHA-256 of the whole file. It is computed once for as long as the file is unchanged."""
+        status = self.path.stat()
+        return _sha256(self.path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
     @contextmanager
-    def opened(self, thorough: bool = False) -> Iterator[InputContainer]:
+    def opened(self, thorough: bool = False, kind: str = "a video") -> Iterator[InputContainer]:
         """If `thorough`, FFmpeg decodes some frames to learn their order and pixel shape, which is slow."""
         options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "none"}
         try:
@@ -74,7 +81,7 @@ class MediaFile:
                 raw.seek(4)
                 if raw.read(4) == b"ftyp":
                     raise MediaError(f"{self.name} is cut short or damaged: its index is missing.") from None
-                raise MediaError(f"{self.name} is not a video, or is too damaged to read.") from None
+                raise MediaError(f"{self.name} is not {kind}, or is too damaged to read.") from None
             with container:
                 yield container
 
@@ -89,6 +96,7 @@ class MediaFile:
         for margin_s in (0, 2, 16, 128, math.inf):
             from_start = from_s - margin_s <= 0 or bool(self.clock.splices_s)
             with self.opened() as container:
+                from_start |= container.format.name in ("mp3", "aac")  # a seek in them guesses the time
                 if not from_start and margin_s == 0 and container.format.name == "mpeg":
                     continue  # its timestamps are guesses for the first moments after a seek
                 if not from_start and not seek(container, self.clock.origin_s + from_s - margin_s):
@@ -170,3 +178,9 @@ def spliced(packets: Iterable[av.Packet], splices_s: list[float], learn: bool = 
         if packet.pts is not None:
             packet.pts += round(shifts_s.get(index, 0) / tick_s)
         yield packet
+
+
+@functools.lru_cache(maxsize=256)
+def _sha256(path: Path, version: tuple[int, ...]) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -20,7 +20,7 @@ from engine.media import matroska
 from engine.media.clip import Clip
 from engine.media.container import RAW_TAGS, readable, spliced, tag_text
 from engine.media.encode import SOUND_RATE_HZ, add_aac, writing
-from engine.media.retime import LOSSLESS, Retiming, Shift, add_encoder
+from engine.media.retime import LOSSLESS, Retiming, Shift, add_encoder, add_recorder_encoder
 from engine.progress import Progress, Update
 
 ISO_MUXERS = ("mp4", "mov", "3gp")
@@ -32,23 +32,32 @@ STALE_TAGS = ("ENCODER", "DURATION", "BPS", "NUMBER_OF_", "_STATISTICS_")
 def write_shifted(clip: Clip, target: Path, shifts: Sequence[Shift], progress: Progress) -> list[str]:
     """Write the whole file in its own container, with every audio track moved.
 
+    If the clip has a recording, that is moved instead and goes before the file's own, which stay as they are.
+
     Returns a sentence for each thing that the user should know.
     """
     count = len(clip.sound_tracks)
-    notes = [f"All {count} audio tracks were moved alike."] if count > 1 else []
+    notes = [f"All {count} audio tracks were moved alike."] if count > 1 and not clip.recording else []
     with clip.file.opened(thorough=True) as source:
         muxer = _muxer_for(clip, source)
         with _writing_like(clip, source, target, muxer) as output:
             output.metadata.update(source.metadata)
             output.set_chapters(source.chapters())
             copies, sounds = {}, []
-            for stream in source.streams:
-                if stream.type == "audio":
+            # The recording (None) goes before the first audio track, or else last.
+            streams: list[Stream | None] = list(source.streams)
+            streams.insert(clip.sound_tracks[0].stream_index if clip.sound_tracks else len(streams), None)
+            for stream in streams:
+                if stream is None:
+                    sounds += [_recorded(clip, output, muxer, shifts, notes)] if clip.recording else []
+                elif stream.type == "audio" and not clip.recording:
                     sounds.append(_moved(clip, cast(av.AudioStream, stream), output, muxer, shifts, notes))
                 elif Disposition.attached_pic in stream.disposition and muxer == "matroska":
                     _attach_cover(clip, stream, output)
                 elif _holds(muxer, clip, source, stream):
                     copies[stream.index] = _described(_add_copy(output, stream, muxer), stream)
+                    if stream.type == "audio":  # players are to choose the recording
+                        copies[stream.index].disposition &= ~Disposition.default
                 elif not _is_rebuilt(stream, source):
                     notes.append(f"Left out, as it cannot be copied: {_name_of(stream)}.")
             if _loses_pixel_shape(clip, source):
@@ -86,15 +95,16 @@ def plays_in_browsers(clip: Clip) -> bool:
 
 def write_bare_mp4(clip: Clip, target: Path, progress: Progress) -> None:
     """Copy the picture and the clip's one audio track into an MP4 whose zero is `start_s`, with no tags."""
-    track, late_s = clip.sound_tracks[clip.sound_track], -clip.sound_delay_s
-    retiming = Retiming(clip.file, track, [Shift(clip.start_s, clip.end_s, late_s, late_s)], -clip.start_s)
+    (file, track), late_s = clip.heard, -clip.sound_delay_s
+    retiming = Retiming(file, track, [Shift(clip.start_s, clip.end_s, late_s, late_s)], -clip.start_s)
     with (
         clip.file.opened(thorough=True) as source,
         writing(target, "mp4", {"movflags": "+faststart"}) as output,
     ):
-        index, sound = clip.survey.picture.stream_index, source.streams.audio[track.index]
+        index = clip.survey.picture.stream_index
         copies: dict[int, Stream] = {index: output.add_stream_from_template(source.streams[index], True)}
-        if track.codec == "aac" and track.channels <= 2:
+        if track.codec == "aac" and track.channels <= 2 and not clip.recording:
+            sound = source.streams.audio[track.index]
             packets = retiming.copied(sound, output.add_stream_from_template(sound), trims=True)
         else:
             packets = retiming.encoded(add_aac(output, SOUND_RATE_HZ, 2))
@@ -162,6 +172,18 @@ def _moved(
         codec = encoder.codec_context.codec.canonical_name
         notes.append(f"Audio track {track.index + 1} had to be encoded again, as {codec}.")
     return retiming.encoded(encoder)
+
+
+def _recorded(
+    clip: Clip, output: OutputContainer, muxer: str, shifts: Sequence[Shift], notes: list[str]
+) -> Iterator[av.Packet]:
+    file, track = clip.heard
+    stream = add_recorder_encoder(output, track, muxer)
+    stream.disposition = Disposition.default
+    own = ", and the video's own sound follows it" if clip.sound_tracks else ""
+    mixed = ", mixed to stereo" if stream.codec_context.channels < track.channels else ""
+    notes.append(f"{file.name} is audio track 1, as {stream.codec_context.codec.canonical_name}{mixed}{own}.")
+    return Retiming(file, track, shifts, clip.survey.clock.origin_s).encoded(stream)
 
 
 def _add_copy(output: OutputContainer, stream: Stream, muxer: str) -> Stream:

@@ -15,24 +15,20 @@ import numpy as np
 from av.container import OutputContainer
 
 from engine.media.container import MediaFile
+from engine.media.encode import SOUND_RATE_HZ
 from engine.media.sound import SoundTrack, keeping, sound_between
 
 AAC_SAMPLES = 1024
 AAC_OPTIONS = {"aac_coder": "twoloop"}  # the default coder of FFmpeg 9 can hang on sparse sound
 LONGEST_SPLICED_PACKET_S = 0.025  # a jump made of whole packets is out by at most half of this
 LOSSLESS = ("pcm_", "flac", "alac")
-# The encoder that keeps a lossy codec, and the most bits a second that it takes for each channel.
-SAME_CODEC = {
-    "aac": ("aac", 192_000),
-    "opus": ("libopus", 192_000),
-    "mp3float": ("libmp3lame", 160_000),
-    "mp2": ("mp2", 192_000),
-    "ac3": ("ac3", 224_000),
-    "eac3": ("eac3", 224_000),
-}
+# The encoder that keeps a lossy codec.
+SAME_CODEC = {"opus": "libopus", "mp3float": "libmp3lame"} | {n: n for n in ("aac", "mp2", "ac3", "eac3")}
+MOST_BITS = {"libmp3lame": 160_000, "ac3": 224_000, "eac3": 224_000}  # a second and channel; else 192,000
 OTHERWISE = {"matroska": "flac", "webm": "libopus", "vob": "ac3", "asf": "pcm_s16le"}
 # These count samples and have no timestamps to move, so they take a codec with neither loss nor delay.
 UNTIMED = {"avi": "pcm_s16le", "ogg": "flac"}
+FOR_RECORDER = OTHERWISE | UNTIMED | dict.fromkeys(("mov", "matroska", "mxf"), "pcm_s24le")
 
 
 @dataclass(frozen=True)
@@ -124,7 +120,7 @@ class Retiming:
 def add_encoder(output: OutputContainer, source: av.AudioStream, muxer: str) -> av.AudioStream:
     """A stream with the source's channels: in its own codec if possible, at a rate that adds little loss."""
     decoder = source.codec_context
-    name, most_bits = SAME_CODEC.get(decoder.name, (OTHERWISE.get(muxer, "aac"), 192_000))
+    name = SAME_CODEC.get(decoder.name, OTHERWISE.get(muxer, "aac"))
     if decoder.name.startswith(LOSSLESS):
         name = decoder.name
     elif muxer in UNTIMED:
@@ -133,14 +129,26 @@ def add_encoder(output: OutputContainer, source: av.AudioStream, muxer: str) -> 
     rates_hz = codec.audio_rates or [decoder.rate]
     rate_hz = min((rate for rate in rates_hz if rate >= decoder.rate), default=max(rates_hz))
     named = all(channel.name != "NONE" for channel in decoder.layout.channels)
-    layout = decoder.layout.name if named else f"{decoder.channels}c"
-    options = AAC_OPTIONS if name == "aac" else {}
-    stream = cast(av.AudioStream, output.add_stream(name, rate_hz, options, layout=layout))
+    stream = _add_stream(output, name, rate_hz, decoder.layout.name if named else f"{decoder.channels}c")
     for own in codec.audio_formats or ():
         if own.packed.name == decoder.format.packed.name:
             stream.codec_context.format = own
+    return stream
+
+
+def add_recorder_encoder(output: OutputContainer, track: SoundTrack, muxer: str) -> av.AudioStream:
+    """A stream at video's usual rate: PCM with all channels where that is usual, else at most stereo."""
+    name = FOR_RECORDER.get(muxer, "aac")
+    channels = track.channels if name.startswith(LOSSLESS) else min(track.channels, 2)
+    layout = {1: "mono", 2: "stereo"}.get(channels, f"{channels} channels")
+    return _add_stream(output, name, SOUND_RATE_HZ, layout)
+
+
+def _add_stream(output: OutputContainer, name: str, rate_hz: int, layout: str) -> av.AudioStream:
+    options = AAC_OPTIONS if name == "aac" else {}
+    stream = cast(av.AudioStream, output.add_stream(name, rate_hz, options, layout=layout))
     if not name.startswith(LOSSLESS):
-        bits = min(most_bits, 4 * rate_hz) * decoder.channels
+        bits = min(MOST_BITS.get(name, 192_000), 4 * rate_hz) * stream.codec_context.channels
         stream.codec_context.bit_rate = min(bits, 640_000) if name == "ac3" else bits
     return stream
 

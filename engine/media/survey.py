@@ -116,8 +116,8 @@ def survey(file: MediaFile) -> Survey:
             tuple(
                 "cover" if Disposition.attached_pic in s.disposition else s.type for s in container.streams
             ),
-            tuple(itertools.starmap(_sound_track, enumerate(sounds))),
-            _likeliest(sounds),
+            tuple(itertools.starmap(sound_track, enumerate(sounds))),
+            likeliest_tracks(sounds),
             scan.ends_mid_packet or _claimed_end_s(container, stream, kind) > max(scan.end_s, end_s) + 0.5,
         )
 
@@ -238,7 +238,7 @@ def _claimed_end_s(container: InputContainer, picture: av.VideoStream, kind: str
     return 0.0 if kind in RESTARTING else (container.duration or 0) / av.time_base
 
 
-def _sound_track(index: int, stream: av.AudioStream) -> SoundTrack:
+def sound_track(index: int, stream: av.AudioStream) -> SoundTrack:
     tags = {key.lower(): tag_text(value) for key, value in stream.metadata.items()}
     language, title = tags.get("language", "und"), tags.get("title") or tags.get("name", "")
     codec = stream.codec_context
@@ -246,7 +246,7 @@ def _sound_track(index: int, stream: av.AudioStream) -> SoundTrack:
     return SoundTrack(index, stream.index, *facts, "" if language == "und" else language, title)
 
 
-def _likeliest(sounds: tuple[av.AudioStream, ...]) -> tuple[int, ...]:
+def likeliest_tracks(sounds: tuple[av.AudioStream, ...]) -> tuple[int, ...]:
     """The main mix before commentaries, and the file's default before the others."""
 
     def rank(index: int) -> tuple[bool, bool]:

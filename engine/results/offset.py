@@ -44,6 +44,7 @@ class Offset:
     searched_ms : the earliest and the latest offset that was tried.
     evidence_s : the spans of the picture that bear the offset out. Elsewhere nothing could be measured.
     doubt : the sentence that says why it is not confident.
+    recording : the name of the recorder's file whose offset this is; empty for the video's own sound.
     """
 
     method: str
@@ -62,3 +63,4 @@ class Offset:
     searched_ms: tuple[float, float] | None = None
     evidence_s: Spans = ()
     doubt: str = ""
+    recording: str = ""

@@ -110,8 +110,7 @@ def cached(clip: Clip, question: object, compute: Callable[[], Result]) -> Resul
         clip.fingerprint,
         float(clip.start_s),
         float(clip.end_s),
-        clip.sound_track,
-        float(clip.sound_delay_s),
+        clip.sound_key,
     ]
     key = hashlib.sha256(to_json([code_version(), about, question]).encode()).hexdigest()
     entry: Any = store.find(key)

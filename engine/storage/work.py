@@ -237,9 +237,9 @@ class Work:
         ids = {source.id for location in locations for source in location.sources}
         return {id: name for id, name in self.names.items() if id in ids}
 
-    def open_clip(self, path: str | os.PathLike[str], limits: Limits = LOCAL_LIMITS) -> Clip:
+    def open_clip(self, path: str | os.PathLike[str], limits: Limits = LOCAL_LIMITS, **options: Any) -> Clip:
         """The file at `path` with the work's range and sound. Raises `InputError` if it is another clip."""
-        record, whole = self.clip, open_clip(path, limits=limits)
+        record, whole = self.clip, open_clip(path, limits=limits, needs_sound=False)
         if whole.fingerprint != record.fingerprint:
             raise InputError(
                 f"{whole.name} is not the clip that this work was saved from, {record.name}: "
@@ -252,6 +252,7 @@ class Work:
             sound_track=record.sound_track,
             sound_delay_s=record.sound_delay_s,
             limits=limits,
+            **options,
         )
 
     def _pinned(self) -> Work:

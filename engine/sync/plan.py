@@ -46,3 +46,9 @@ def extended(plan: Plan, end_s: float) -> Plan:
     whole[0] = replace(whole[0], start_s=0.0, start_offset_ms=whole[0].offset_ms_at(0))
     whole[-1] = replace(whole[-1], end_s=end_s, end_offset_ms=whole[-1].offset_ms_at(end_s))
     return tuple(whole)
+
+
+def shift_notes(sound_delay_s: float) -> tuple[str, ...]:
+    """What to say wherever a test shift is part of the answer."""
+    note = f"As a test, the sound was shifted by {1000 * sound_delay_s:+.0f} ms. The offset includes that."
+    return (note,) if sound_delay_s else ()

@@ -25,7 +25,7 @@ def player_options(clip: Clip, offset: Offset | Plan | float) -> dict[str, str]:
     if isinstance(offset, Offset):
         offset = planned(offset)
     plan = offset if isinstance(offset, tuple) else constant(offset)
-    if len(plan) != 1:
+    if len(plan) != 1 or clip.recording:
         return {}
     # The file's sound at time s belongs at (s - late) / stretch.
     stretch, file_late_ms = 1 + plan[0].drift, plan[0].offset_ms_at(0) - 1000 * clip.sound_delay_s

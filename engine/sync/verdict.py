@@ -8,7 +8,7 @@ from typing import Literal
 
 from engine.results import Offset, OffsetPiece
 
-Kind = Literal["in sync", "early", "late", "drift", "jumps", "cannot tell"]
+Kind = Literal["in sync", "early", "late", "drift", "jumps", "lined up", "cannot tell"]
 FRAME_RATES = {"23.976": 24000 / 1001, "24": 24.0, "25": 25.0}
 
 
@@ -47,6 +47,8 @@ def describe(offset_ms: float) -> str:
 
 
 def verdict(offset: Offset) -> Verdict:
+    if offset.recording:
+        return _of_recording(offset)
     if offset.offset_ms is None or not offset.confident:
         return Verdict("cannot tell", "Cannot tell whether the sound is in sync.", _doubt(offset), None)
     pieces = offset.pieces
@@ -70,6 +72,24 @@ def verdict(offset: Offset) -> Verdict:
         return Verdict("in sync", "The sound is in sync.", detail, True)
     detail = f"{f'Give or take {reach}, that' if reach else 'That'} is {severity}"
     return Verdict("late" if offset.offset_ms > 0 else "early", f"The sound is {measured}.", detail, False)
+
+
+def _of_recording(offset: Offset) -> Verdict:
+    """A recorder's file is always moved into place, so no tolerance applies."""
+    if offset.offset_ms is None or not offset.confident:
+        return Verdict(
+            "cannot tell", f"Cannot line up {offset.recording}.", offset.doubt or _doubt(offset), None
+        )
+    lead_s = (offset.pieces[0].offset_ms_at(0) if offset.pieces else offset.offset_ms) / 1000
+    headline = (
+        f"{offset.recording} starts {abs(lead_s):.3f} s {'after' if lead_s < 0 else 'before'} the video."
+    )
+    details = [
+        f"It was matched to {'the sound of the video' if offset.method == 'waveform' else 'the picture'}."
+    ]
+    details += [_drift(piece) for piece in offset.pieces[:1] if piece.drift]
+    details += itertools.starmap(_jump, itertools.pairwise(offset.pieces))
+    return Verdict("lined up", headline, " ".join(details), None)
 
 
 def _severity(offsets_ms: list[float]) -> str:
