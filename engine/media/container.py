@@ -150,7 +150,7 @@ def readable(container: InputContainer, streams: list[av.stream.Stream]) -> Iter
     """The packets up to the end of the file, or to damage that the demuxer cannot get past."""
     try:
         yield from (packet for packet in container.demux(streams) if packet.size)
-    except (av.FFmpegError, OSError):
+    except (av.FFmpegError, OSError, IndexError):  # PyAV's, at the end of a file that gained a stream
         return
 
 

@@ -83,9 +83,9 @@ def test_the_first_audible_main_track_is_chosen_and_another_can_be(saved_as):
     clip = open_clip(path)
     assert (clip.sound_track, clip.sound_tracks[2].label) == (2, "3: fra, flac mono")
     assert lateness_ms(open_clip(path, sound_track=0).sound(), 0, 2) == pytest.approx(500, abs=1)
-    with pytest.raises(MediaError, match=r"Sound track 2 of tracks\.mkv is silent"):
+    with pytest.raises(MediaError, match=r"Audio track 2 of tracks\.mkv is silent"):
         open_clip(path, sound_track=1)
-    with pytest.raises(InputError, match="no sound track 4"):
+    with pytest.raises(InputError, match="no audio track 4"):
         open_clip(path, sound_track=3)
 
 
