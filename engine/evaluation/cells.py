@@ -77,7 +77,7 @@ class VideoNames:
 
 
 def _comparable(written: str) -> PurePosixPath:
-    plain = unicodedata.normalize("NFC", written).casefold().removeprefix("'")
+    plain = unicodedata.normalize("NFKC", written).casefold().removeprefix("'").rstrip(". ")
     return PurePosixPath(plain.replace("\\", "/"))
 
 

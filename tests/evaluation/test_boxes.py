@@ -76,6 +76,7 @@ def test_a_blank_box_says_that_nothing_sounds(clip, tmp_path):
         ("time,sounding,x0,y0,x1,y1\n1,,0,0,1,1", "Line 2 .* empty cell under sounding"),
         ("video,time,x0,y0,x1,y1\nbear,1,0,0,1,1", "no row for ball.mp4"),
         ("video,time,x0,y0,x1,y1\nball,1,0,0,1,1\n,2,0,0,1,1", "Line 3 .* names no video"),
+        ("video,time,x0,y0,x1,y1\nball,1,0,0,1,1\nBall.,2,0,0,1,1", "Both ball and Ball."),
         ("video,time,x0,y0,x1,y1\na/ball,1,0,0,1,1\nb/ball,2,0,0,1,1", "Both a/ball and b/ball"),
         ("time,x0,y0,x1,y1\n1,10,5,20,5,30,5,40,5", "more cells than the header"),
     ],
