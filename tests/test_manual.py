@@ -34,6 +34,9 @@ def examples(tmp_path_factory, small_scene, scene_file):
     write_masks(scene, folder / "masks")
     write_strokes(folder / "strokes.json")
     (folder / "boxes.csv").write_text("time,x0,y0,x1,y1\n1.0,0.2,0.2,0.6,0.9\n2.0,0.2,0.2,0.6,0.9\n")
+    (folder / "turns.rttm").write_text(
+        "".join(f"SPEAKER {s} 1 0.5 5 <NA> <NA> Ann <NA> <NA>\n" for s in "ab")
+    )
     (folder / "clips").mkdir()
     for stem in "ab":
         shutil.copyfile(folder / "clip.mp4", folder / "clips" / f"{stem}.mp4")

@@ -55,7 +55,9 @@ def run_batch(
     clear_scratch()
     folders = folders_for(find_videos(batch.videos, skip=batch.out), batch.out)
     calls: dict[Path, _Call] = {
-        video: partial(_outcome, answer_for, video, folder, batch.span, audio, batch.no_cache)
+        video: partial(
+            _outcome, answer_for, video, folder, batch.span, audio, batch.option_files, batch.no_cache
+        )
         for video, folder in folders.items()
     }
     run, failed = _side_by_side if is_better_side_by_side(list(calls)) else _in_turn, False
@@ -109,6 +111,7 @@ def _outcome(
     folder: Path,
     span: Span,
     audio: Path | None,
+    option_files: Sequence[Path],
     no_cache: bool,
     progress: Progress,
 ) -> Outcome:
@@ -117,7 +120,7 @@ def _outcome(
     try:
         with (
             use_cache(NO_CACHE) if no_cache else nullcontext(),
-            opened(video, span, folder, progress, audio) as item,
+            opened(video, span, folder, progress, audio, option_files) as item,
         ):
             answer = answer_for(item)
     except Exception as error:

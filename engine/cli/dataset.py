@@ -12,10 +12,11 @@ from engine.export.formats import FORMATS
 _SUBJECT = "data set"
 
 
-def check_dataset(out: Path, formats: Sequence[str]) -> None:
-    """Raises `OutputError` if a joined file would take the place of one that soundsight did not write."""
+def check_dataset(out: Path, formats: Sequence[str], inputs: Sequence[Path]) -> None:
+    """Raises `OutputError` if a joined file would take the place of an input, or of someone else's."""
+    folder = OutputFolder(out, _SUBJECT, inputs)
     for name in _joined(formats).values():
-        if OutputFolder(out, _SUBJECT).is_foreign(name):
+        if folder.is_foreign(name) or folder.is_input(name):
             raise OutputError(f"{out / name} may be a data set's own: move it away, or give another --out.")
 
 

@@ -89,7 +89,7 @@ def export(
         raise typer.BadParameter("give one video, and --format srt or webvtt.", param_hint="--subtitles")
     dataset = several if dataset is None else dataset
     if dataset:
-        check_dataset(batch.out, formats)
+        check_dataset(batch.out, formats, batch.option_files)
     request = _Request(
         formats,
         one_of(VIEWS)(view),

@@ -124,11 +124,11 @@ class Item:
 
 @contextmanager
 def opened(
-    path: Path, span: Span, wanted: Path, progress: Progress, audio: Path | None = None
+    path: Path, span: Span, wanted: Path, progress: Progress, audio: Path | None, option_files: Sequence[Path]
 ) -> Iterator[Item]:
     with (
         _read(path, span, audio) as (clip, work, came_inside),
-        video_folder(wanted, path, clip.fingerprint, [clip.path, audio or path]) as folder,
+        video_folder(wanted, path, clip.fingerprint, [clip.path, *option_files]) as folder,
     ):
         yield Item(path, clip, folder, progress, work, came_inside)
 

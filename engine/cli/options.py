@@ -5,7 +5,7 @@ import inspect
 import math
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, field, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
@@ -154,6 +154,9 @@ class Batch:
     no_cache: Annotated[bool, typer.Option("--no-cache", help="Neither read nor keep cached results.")] = (
         False
     )
+    option_files: list[Path] = field(
+        default_factory=list, init=False
+    )  # `spread` fills it: they are inputs too
 
 
 @dataclass
@@ -201,8 +204,11 @@ def spread(verb: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(verb, updated=())
     def flat(**values: Any) -> Any:
+        files = [value for name, value in values.items() if isinstance(value, Path) and name != "out"]
         for name, group in groups.items():
             values[name] = group(**{member: values.pop(member) for member in members[name]})
+            if isinstance(values[name], Batch):
+                values[name].option_files.extend(files)
         return verb(**values)
 
     parameters = [

@@ -72,6 +72,15 @@ def test_an_input_is_neither_replaced_nor_moved(soundsight):
     assert video.read_bytes() == Path("clip.mp4").read_bytes()
 
 
+def test_a_file_that_an_option_names_is_an_input_too(soundsight):
+    (OUT / "clip").mkdir(parents=True)
+    turns, text = OUT / "clip/sources.rttm", "SPEAKER clip 1 0.5 2 <NA> <NA> Ann <NA> <NA>\n"
+    turns.write_text(text)
+    words = ("export", "clip.mp4", "-m", "motion", "--rttm", turns, "-f", "rttm")
+    assert "is an input" in soundsight(*words, status=1).stderr
+    assert turns.read_text() == text
+
+
 def test_save_keeps_its_input_and_earlier_work_and_can_be_repeated(soundsight):
     saved = engine.save_work(sample_work(engine.open_clip("clip.mp4")), OUT / "clip/clip.soundsight")
     before = saved.read_bytes()
