@@ -1,16 +1,20 @@
 """Sync: how far the sound is from the picture, how sure that is, and the repaired file."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 import engine
+from engine.calls.request import run_request
+from engine.media import Clip
 from engine.render.charts import offset_curve, offset_over_time
 from engine.results import Offset
 from engine.server.presentation import Nudge, Panel, Presentation
 from engine.server.sentences import search_words
 from engine.server.session import ClipSession
-from engine.sync.plan import Plan, planned, shift_notes
+from engine.storage.request import Request
+from engine.sync.plan import Plan, late_ms_at, moved, planned, shift_notes
 from engine.sync.players import player_options
 from engine.sync.verdict import describe, verdict
 from pages.parts import downloads, layout
@@ -18,6 +22,8 @@ from pages.parts.clip_bar import open_session
 from pages.parts.components import news
 from pages.parts.method_form import method_form
 from pages.parts.player import play, player_for, player_key
+from pages.parts.progress import outcome
+from pages.parts.recorder import heard_clip, recorder_menu
 from pages.parts.tab import bound
 
 FINE_REACH_MS = 500
@@ -54,44 +60,69 @@ def candidates(session: ClipSession, offset: Offset) -> None:
             st.button(f"Try it as {describe(guess_ms)}", on_click=partial(session.change, nudge_ms=-guess_ms))
 
 
-def other_programs(session: ClipSession, correction: Plan) -> None:
-    if commands := player_options(session.shifted_clip, correction):
+def other_programs(clip: Clip, correction: Plan) -> None:
+    if commands := player_options(clip, correction):
         with st.expander("The same correction in mpv, VLC, mkvmerge or ffmpeg"):
             for command in commands.values():
                 st.code(command, "bash", wrap_lines=True)
 
 
-session, areas = open_session(), layout.areas()
+def measured(session: ClipSession, request: Request, clip: Clip) -> Offset | None:
+    """A recording's offset is not among the work's results, which are all of the video's own sound."""
+    if not clip.recording:
+        return layout.answer(session, request, "Measuring the offset")[1]
+    key = session.key(request, clip.recording.file.path)
+    return outcome(
+        session.jobs.ask("sync", key, partial(run_request, request, clip)), "Lining up the recording"
+    )
 
-if moved := news(player_key(session.project), "nudge"):
-    session.change(nudge_ms=float(moved["ms"]))
+
+def playback(clip: Clip, offset: Offset | None) -> tuple[Clip, list[Panel], Plan]:
+    """The clip to play, its panels, and what the repaired panel takes out."""
+    plan = planned(offset) if offset else ()
+    if not clip.recording:
+        title = "After" if plan else "After your nudge"
+        return clip, [Panel(title="Before"), *([Panel(title=title, repaired=True)] if offset else [])], plan
+    if not plan:
+        return clip, [], plan
+    # A lead of minutes goes into the preview, which leaves the player only the drift and the nudge.
+    lead_ms = late_ms_at(plan, (clip.start_s + clip.end_s) / 2)
+    clip = replace(clip, sound_delay_s=clip.sound_delay_s - lead_ms / 1000)
+    return clip, [Panel(title="With the recording", repaired=True)], moved(plan, -lead_ms)
+
+
+session, areas = open_session(needs_sound=False), layout.areas()
+
+if nudge := news(player_key(session.project), "nudge"):
+    session.change(nudge_ms=float(nudge["ms"]))
 
 with areas.side:
     request = method_form(session, "sync")
     shift_form(session)
+    recorder_menu(session)
     request = request and session.work.request("sync")
 
 with areas.head:
-    _, offset = layout.answer(session, request, "Measuring the offset")
+    clip = heard_clip(session)
+    offset = measured(session, request, clip) if clip and request else None
     if offset:
         said = verdict(offset)
         notes = (*shift_notes(session.work.clip.sound_delay_s), *offset.notes)
         layout.show_answer(said.headline, said.detail, notes)
 
-with areas.main:
-    panels, repair = [Panel(title="Before")], {}
-    if offset:
-        panels.append(Panel(title="After" if offset.confident else "After your nudge", repaired=True))
-        repair = {
-            "pieces": planned(offset),
-            "nudge": nudge_for(session, offset),
-            "evidence_s": offset.evidence_s,
-        }
-    if player := player_for(session, panels, session.shifted_clip, adjustable=False, **repair):
-        play(player, session.project)
+player = None
+if clip:
+    heard, panels, pieces = playback(clip, offset)
+    repair = {"nudge": nudge_for(session, offset), "evidence_s": offset.evidence_s} if offset else {}
+    with areas.main:
+        if panels and (
+            player := player_for(session, panels, heard, adjustable=False, pieces=pieces, **repair)
+        ):
+            play(player, session.project)
 
-if request and offset and player and player.nudge:
-    charts = {"Match at each offset": offset_curve(offset), "Offset over time": offset_over_time(offset)}
+if clip and request and offset and player and player.nudge:
+    charts = {"Match at each offset": offset_curve(offset)} if len(offset.lags_ms) else {}
+    charts["Offset over time"] = offset_over_time(offset)
     correction, files = planned(offset, player.nudge.ms), {}
     with areas.main:
         candidates(session, offset)
@@ -99,11 +130,11 @@ if request and offset and player and player.nudge:
             st.caption(searched)
         layout.show_charts(charts)
         if correction:
-            other_programs(session, correction)
+            other_programs(clip, correction)
     with areas.side:
         if correction:
-            write = partial(engine.repair, session.shifted_clip, offset=correction)
-            summary = "The whole file as “After” plays it, with the picture untouched."
+            write = partial(engine.repair, clip, offset=correction)
+            summary = f"The whole file as “{panels[-1].title}” plays it, with the picture untouched."
             files["Repaired video"] = downloads.Download(
                 summary, f"repaired{session.clip.path.suffix}", write
             )
@@ -117,4 +148,4 @@ if request and offset and player and player.nudge:
             charts=charts,
             settings=request.described(),
         )
-        downloads.offer(session, shown, files)
+        downloads.offer(session, shown, files, heard=heard)

@@ -70,6 +70,8 @@ class Item:
     def offset(self, choice: Choice, until: float = 1.0) -> Offset:
         from engine.sync.plan import shift_notes
 
+        if self.work and self.work.recording and not self.clip.recording:
+            raise InputError(f"{self.path.name} lines up {self.work.recording}: give that file with --audio.")
         as_saved = not choice.made and not self.clip.recording
         offset: Any = self.work and as_saved and self.work.result(self.work.request("sync"))
         clip, strokes = self.shifted_clip, self._applied_strokes(choice)
@@ -78,7 +80,10 @@ class Item:
 
     def nudge_ms(self, choice: Choice) -> float:
         """The nudge that was saved with the measurement."""
-        return self.work.nudge_ms if self.work and not choice.made and not self.clip.recording else 0.0
+        if not self.work or choice.made:
+            return 0.0
+        recording = self.clip.recording.file.name if self.clip.recording else ""
+        return self.work.nudge_ms if recording == self.work.recording else 0.0
 
     def method(self, choice: Choice) -> MethodChoice:
         """The saved method and settings, under those that the user gave."""

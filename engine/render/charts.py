@@ -79,7 +79,7 @@ def offset_over_time(offset: Offset) -> go.Figure:
     times_s = [time_s for piece in offset.pieces for time_s in (piece.start_s, piece.end_s, None)]
     offsets_ms = [ms for piece in offset.pieces for ms in (piece.start_offset_ms, piece.end_offset_ms, None)]
     known_s = [*offset.window_times_s, *(time_s for time_s in times_s if time_s is not None)]
-    if known_s:
+    if known_s and not offset.recording:
         _bands(
             figure,
             ((min(known_s), max(known_s)),),

@@ -37,6 +37,10 @@ class Excerpt:
 
     def work(self, work: Work) -> Work:
         """Work on the original's range as work on the excerpt. What lies outside the range stays behind."""
+        if self.original.recording:  # the excerpt has it, lined up, as its own sound
+            work = replace(work, analyses=(), nudge_ms=0.0, clip=replace(work.clip, sound_delay_s=0.0))
+        elif work.recording:
+            work = replace(work, nudge_ms=0.0)
         drawn: dict[str, Any] = {
             name: self._moved(work.in_range(name))
             for name, value in vars(work).items()
@@ -55,6 +59,7 @@ class Excerpt:
             reference=self._upload(work.reference, "masks"),
             prediction=self._upload(work.prediction, "maps"),
             source_tracks={},
+            recording="",
             **drawn,
         )
 

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.errors import InputError
-from engine.files import UNFINISHED, safe_name
+from engine.files import UNFINISHED, safe_name, whole_or_nothing
+from engine.media import Clip
+from engine.media.opening import with_audio
 from engine.storage.folder import WorkFolder
 from engine.storage.work import Work
 
@@ -40,6 +42,24 @@ class Project:
     def outputs(self) -> Path:
         """The folder for previews and exports."""
         return self.folder / "outputs"
+
+    @property
+    def recording(self) -> Path | None:
+        """A separate recorder's file. Each upload has a folder of its own, so its path names its content."""
+        return next(self.folder.glob("recording/*/*"), None)
+
+    def add_recording(self, name: str, upload: Path, clip: Clip) -> str:
+        """Take an upload in place of any earlier one, and give its name. Run it as a job."""
+        try:
+            with whole_or_nothing(self.folder / "recording") as draft:
+                (draft / upload.name).mkdir(parents=True)
+                with_audio(clip, upload.rename(draft / upload.name / safe_name(name)))  # or it is refused
+        finally:
+            upload.unlink(missing_ok=True)
+        return safe_name(name)
+
+    def remove_recording(self) -> None:
+        shutil.rmtree(self.folder / "recording", ignore_errors=True)
 
     @property
     def is_spare_copy(self) -> bool:

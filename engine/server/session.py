@@ -80,7 +80,13 @@ class ClipSession:
         clip = next((each for each in (self.whole, self.clip) if part_of(each) == part), None)
         if clip is None:
             options: dict[str, Any] = {"start_s": start_s, "end_s": end_s, "sound_track": sound_track}
-            call = partial(open_clip, self.whole.path, limits=self.whole.limits, **options)
+            call = partial(
+                open_clip,
+                self.whole.path,
+                limits=self.whole.limits,
+                needs_sound=self.whole.has_own_sound,
+                **options,
+            )
             job = self.jobs.ask("range", digest(self.project.id, part), call)
             if not job.wait(0.25) or job.state != "done":
                 return job
@@ -148,7 +154,8 @@ class ClipSession:
         self.work = self._folder.update(change, self.work)
 
     def _preview(self, slot: str, part: Clip) -> Job:
-        path = self.project.outputs / f"{digest(part_of(part), part.sound_delay_s)}.mp4"
+        recording = [part.recording.file.path] if part.recording else []
+        path = self.project.outputs / f"{digest(part_of(part), part.sound_delay_s, *recording)}.mp4"
         if path.exists():
             self.jobs.drop(slot)
             return self.jobs.done(path)

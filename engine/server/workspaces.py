@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from engine.errors import InputError, LimitError
@@ -89,14 +90,13 @@ class Workspace:
 
         A file that is refused leaves nothing behind.
         """
+        opened = partial(open_clip, limits=self.settings.limits, needs_sound=False)  # a recorder may have it
         try:
             if name.lower().endswith(SUFFIX):
                 project = self._add_saved(name, upload, current)
-                return project, open_clip(project.video, limits=self.settings.limits)
+                return project, opened(project.video)
             with self._new_project() as (draft, project):
-                clip = open_clip(
-                    shutil.move(upload, draft.place_for_video(name)), limits=self.settings.limits
-                )
+                clip = opened(shutil.move(upload, draft.place_for_video(name)))
             return project, replace(clip, path=project.video)
         finally:
             upload.unlink(missing_ok=True)
@@ -129,7 +129,7 @@ class Workspace:
                 if current is None:
                     raise InputError(f"{name} was saved without its clip: upload {work.clip.name} first.")
                 link_or_copy(current.video, draft.place_for_video(current.name))
-            work.open_clip(draft.video, self.settings.limits)
+            work.open_clip(draft.video, self.settings.limits, needs_sound=False)
             draft.save(work)
         return project
 

@@ -94,6 +94,7 @@ class Work:
     way: Literal["seeds", "paper"] = "seeds"
     strokes_off: tuple[str, ...] = ()  # the tasks that leave the strokes out
     nudge_ms: Number = 0.0  # how much later than the measured repair the sound is to come
+    recording: str = ""  # the name of a separate recorder's file, which Sync lines up; it is not stored
     outlines: tuple[Outline, ...] = ()  # a drawn reference, which is used before `reference`
     regions: tuple[Outline, ...] = ()  # boxes to rank
     views: dict[str, View] = field(default_factory=dict)  # by page

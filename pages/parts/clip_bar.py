@@ -10,6 +10,7 @@ from engine.media import open_clip
 from engine.server import GalleryEntry, Project
 from engine.server.host import host
 from engine.server.jobs import digest
+from engine.server.markup import notice_html
 from engine.server.sentences import distinct
 from engine.server.session import ClipSession
 from pages.parts import address
@@ -22,7 +23,7 @@ _PROMISE = "See which object makes the sound, when, and whether it is in sync."
 _QUICK_S = 0.25  # a job that ends this soon needs no progress bar
 
 
-def open_session() -> ClipSession:
+def open_session(*, needs_sound: bool = True) -> ClipSession:
     """Show the bar and return the chosen clip's session. Until the clip is open, the page stops here."""
     bar, status = st.container(horizontal=True, key="clip-bar"), st.container()
     here, picker = tab(), bar.container(key="picker")
@@ -39,6 +40,12 @@ def open_session() -> ClipSession:
         project = _own_copy(here, entries[chosen]) if chosen in entries else here.workspace.project(chosen)
         session = _session_for(here, project)
         clip = session and outcome(session.open_range(), "Opening the range")
+        if clip and needs_sound and not clip.has_own_sound:
+            problem = (
+                f"{clip.name} has no sound. If a separate recorder has it, add that file on the Sync page."
+            )
+            st.html(notice_html(problem, "problem"))
+            clip = None
     with bar:
         if session:
             range_menu(session)
@@ -109,7 +116,7 @@ def _session_for(here: Tab, project: Project | None) -> ClipSession | None:
         here.session = None
         here.jobs.drop_all()
     if project:
-        call = partial(open_clip, project.video, limits=host().settings.limits)
+        call = partial(open_clip, project.video, limits=host().settings.limits, needs_sound=False)
         if whole := outcome(here.jobs.ask("clip", project.id, call), "Opening the clip", patience_s=_QUICK_S):
             here.session = ClipSession(project, whole, here.jobs)
     return here.session

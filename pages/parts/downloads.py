@@ -16,6 +16,7 @@ import streamlit as st
 import engine
 from engine.export.formats import FORMATS
 from engine.files import safe_name
+from engine.media import Clip
 from engine.results import Location
 from engine.server import tasks
 from engine.server.host import host
@@ -56,14 +57,22 @@ def exports(session: ClipSession, location: Location) -> dict[str, Download]:
 
 
 def offer(
-    session: ClipSession, shown: Presentation, downloads: Mapping[str, Download], *, ready: bool = True
+    session: ClipSession,
+    shown: Presentation,
+    downloads: Mapping[str, Download],
+    *,
+    ready: bool = True,
+    heard: Clip | None = None,
 ) -> None:
-    """The page's own downloads and those that every page has, then sharing."""
+    """The page's own downloads and those that every page has, then sharing.
+
+    `heard` is the clip that the page plays, if that is not the session's own.
+    """
     work, clip, page = session.work, session.clip, tab().page
     settings = {"Clip": clip.name, "Range": f"{clip.start_s:.2f} to {clip.end_s:.2f} s"}
     player = shown.player.but(names=work.names_in_range())
     shown = shown.but(settings=settings | shown.settings, page=page, player=player)
-    heard = session.shifted_clip if page == "sync" else clip
+    heard = heard or clip
     code = script("offline"), component_styles("player")
     common = {
         "This page, as HTML": Download(
@@ -82,7 +91,9 @@ def offer(
     }
     _download_menu(session, {**downloads, **common}, ready)
     # While a long clip's preview is prepared, the player holds only its opening.
-    _share_menu(session, shown, ready and player.duration_s == clip.duration_s)
+    _share_menu(
+        session, shown, heard if heard.recording else clip, ready and player.duration_s == clip.duration_s
+    )
 
 
 def _download_menu(session: ClipSession, downloads: Mapping[str, Download], ready: bool) -> None:
@@ -112,7 +123,7 @@ def _download_menu(session: ClipSession, downloads: Mapping[str, Download], read
             st.html(card_html("", note))
 
 
-def _share_menu(session: ClipSession, shown: Presentation, ready: bool) -> None:
+def _share_menu(session: ClipSession, shown: Presentation, clip: Clip, ready: bool) -> None:
     with st.popover("Share", icon=":material/link:", width="stretch", key="share"):
         st.markdown(
             "Anyone with the link can play this result, and copy **this range and audio track** with your "
@@ -122,9 +133,7 @@ def _share_menu(session: ClipSession, shown: Presentation, ready: bool) -> None:
         if host().settings.local:
             st.caption("Links open only on this machine, unless you start the app with `--public`.")
         if st.button("Publish a link", type="primary", width="stretch", disabled=not ready):
-            call = partial(
-                publish, tab().workspace, shown, session.project.outputs, session.clip, session.work
-            )
+            call = partial(publish, tab().workspace, shown, session.project.outputs, clip, session.work)
             session.jobs.ask("share", secrets.token_hex(8), call)
         if job := session.jobs.held("share"):
             outcome(job, "Publishing", patience_s=0.5)

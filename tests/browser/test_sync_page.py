@@ -1,9 +1,11 @@
 import re
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import engine
+from benchmarks.recorder import RATE_HZ, events, write_camera, write_recorder
 
 
 def said_ms(visitor, word):
@@ -49,3 +51,23 @@ def test_a_visitor_can_shift_their_own_clip_to_test_the_answer(visitor, ball_vid
     shift.fill("-450")
     shift.press("Enter")
     assert said_ms(visitor, "early") == pytest.approx(450, abs=25)
+
+
+def test_a_recorders_file_is_lined_up_kept_shared_and_repaired(visitor, new_visitor, tmp_path):
+    played, upload = events(40, seed=1), "Upload a separate recorder's file"
+    visitor.arrive_with(write_camera(tmp_path / "camera.mp4", played[20 * RATE_HZ : 28 * RATE_HZ]), "sync")
+    visitor.send(write_recorder(tmp_path / "other.wav", events(20, seed=2)), upload)
+    expect(visitor.headline).to_have_text("Cannot line up other.wav.")
+    visitor.send(write_recorder(tmp_path / "take.wav", played), upload)
+    expect(visitor.headline).to_have_text("take.wav starts 20.000 s before the video.")
+    visitor.page.reload()
+    expect(visitor.headline).to_have_text("take.wav starts 20.000 s before the video.")
+    repaired = engine.open_clip(visitor.download("Repaired video", tmp_path))
+    assert len(repaired.sound_tracks) == 2
+    assert np.corrcoef(repaired.sound(RATE_HZ), played[20 * RATE_HZ : 28 * RATE_HZ])[0, 1] > 0.9
+    guest = new_visitor()
+    guest.page.goto(visitor.publish())
+    expect(guest.headline).to_have_text("take.wav starts 20.000 s before the video.")
+    visitor.page.keyboard.press("Escape")
+    visitor.press("Remove the recording")
+    expect(visitor.headline).to_contain_text("Cannot tell")
