@@ -6,11 +6,13 @@ import shutil
 import textwrap
 from pathlib import Path
 
+import numpy as np
 import pytest
 import typer
 from typer.testing import CliRunner
 
 import engine
+from benchmarks.recorder import RATE_HZ, write_recorder
 from engine.cli.program import program
 from engine.scenes.demos import DEMOS
 from engine.server import HostSettings
@@ -31,6 +33,8 @@ def examples(tmp_path_factory, small_scene, scene_file):
     """A folder with the files that the examples name."""
     folder, scene = tmp_path_factory.mktemp("examples"), small_scene("drummer", offset_ms=340)
     shutil.copyfile(scene_file(scene), folder / "clip.mp4")
+    heard = engine.open_clip(folder / "clip.mp4").sound(RATE_HZ)
+    write_recorder(folder / "recorder.wav", np.pad(heard, 5 * RATE_HZ))
     write_masks(scene, folder / "masks")
     write_strokes(folder / "strokes.json")
     (folder / "boxes.csv").write_text("time,x0,y0,x1,y1\n1.0,0.2,0.2,0.6,0.9\n2.0,0.2,0.2,0.6,0.9\n")

@@ -66,7 +66,7 @@ def repair(
         [*clip.notes, *(offset.notes if isinstance(offset, Offset) else ())],
     )
     # Two devices drift apart even where a short range does not show it.
-    drifts = any(piece.drift for piece in plan) or (clip.recording and isinstance(offset, Offset))
+    drifts = any(piece.drift for piece in plan) or (clip.recording and isinstance(offset, Offset | tuple))
     if drifts and not _is_whole(clip, plan[0].start_s, plan[-1].end_s):
         whole = measure_offset(clip.between(0, math.inf), progress=between(progress, 0, 0.7))
         plan, progress = _carried_over(clip, plan, whole), between(progress, 0.7, 1)
