@@ -20,7 +20,6 @@ from engine.cli.terminal import complain_about, progress_bar, say
 from engine.errors import explain
 from engine.files import check_writable, clear_scratch, to_json
 from engine.progress import Progress, Update
-from engine.screening.executors import on_this_machine, usable_cores
 from engine.screening.inputs import find_videos
 
 _FEWEST_SIDE_BY_SIDE = 4
@@ -82,7 +81,11 @@ def is_better_side_by_side(videos: Sequence[Path]) -> bool:
     That does not hold for a few videos, or when one of them is most of the work.
     """
     sizes = [video.stat().st_size for video in videos if os.path.isfile(video)]  # noqa: PTH113 - never raises
-    return len(sizes) >= _FEWEST_SIDE_BY_SIDE and 2 * max(sizes) <= sum(sizes) and usable_cores() > 1
+    if len(sizes) < _FEWEST_SIDE_BY_SIDE or 2 * max(sizes) > sum(sizes):
+        return False
+    from engine.screening.executors import usable_cores
+
+    return usable_cores() > 1
 
 
 def _in_turn(calls: dict[Path, _Call], quiet: bool) -> Generator[tuple[Path, Outcome]]:
@@ -94,6 +97,8 @@ def _in_turn(calls: dict[Path, _Call], quiet: bool) -> Generator[tuple[Path, Out
 
 
 def _side_by_side(calls: dict[Path, _Call], quiet: bool) -> Generator[tuple[Path, Outcome]]:
+    from engine.screening.executors import on_this_machine
+
     with (
         on_this_machine(jobs=len(calls)) as executor,
         progress_bar(f"{len(calls)} videos", quiet) as progress,

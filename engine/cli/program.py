@@ -1,5 +1,7 @@
 """The list of verbs, and how the program ends."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -96,6 +98,7 @@ def main() -> None:
     """Exit with 0 if all went well, 1 if a file failed, 2 on wrong usage and 130 when interrupted."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
+    atexit.register(gc.freeze)  # or Python's exit searches every imported module for garbage
     try:
         program(prog_name="soundsight")
     except SoundsightError as error:
