@@ -7,13 +7,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from engine.export.frames import exported_zero_s, write_with_sound
 from engine.export.job import Export
 from engine.export.matting import Matte
 from engine.media.encode import WITH_ALPHA
 
 
 def write(export: Export, target: Path) -> None:
-    export.write_video(target, lambda time_s, frame: _cut(frame, export.matte_at(time_s, frame)), WITH_ALPHA)
+    clip = export.clip
+    frames = ((time_s, _cut(frame, export.matte_at(time_s, frame))) for time_s, frame in clip.frames())
+    write_with_sound(target, clip, frames, WITH_ALPHA, export.progress, zero_s=exported_zero_s(clip))
 
 
 def _cut(frame: np.ndarray, matte: Matte) -> np.ndarray:

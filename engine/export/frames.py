@@ -11,6 +11,7 @@ import numpy as np
 
 from engine.media import Clip
 from engine.media.encode import SOUND_RATE_HZ, Encoding, write_video
+from engine.media.pixels import Yuv
 from engine.progress import Progress, reported
 
 
@@ -22,7 +23,7 @@ def exported_zero_s(clip: Clip) -> float:
 def write_with_sound(
     path: str | os.PathLike[str],
     clip: Clip,
-    frames: Iterable[tuple[float, np.ndarray]],
+    frames: Iterable[tuple[float, np.ndarray | Yuv]],
     encoding: Encoding,
     progress: Progress,
     *,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -12,11 +12,9 @@ from typing import NamedTuple, TextIO
 import cv2
 import numpy as np
 
-from engine.export.frames import exported_zero_s, write_with_sound
 from engine.export.matting import Matte, matte_of
 from engine.files import safe_name, whole_or_nothing
 from engine.media import Clip
-from engine.media.encode import Encoding
 from engine.progress import Progress, reported
 from engine.reframing.framing import DEFAULT_FRAMING, Framing
 from engine.render.overlay import OverlayStyle
@@ -99,15 +97,6 @@ class Export:
         size_px = max(masks, key=np.size).shape[::-1]
         soft = functools.reduce(cv2.max, (cv2.resize(mask, size_px) for mask in masks))
         return matte_of(frame, soft, self.style.level)
-
-    def write_video(
-        self, target: Path, draw: Callable[[float, np.ndarray], np.ndarray], encoding: Encoding
-    ) -> None:
-        """Write what `draw` makes of each time and RGB frame, with the sound."""
-        frames = ((time_s, draw(time_s, frame)) for time_s, frame in self.clip.frames())
-        write_with_sound(
-            target, self.clip, frames, encoding, self.progress, zero_s=exported_zero_s(self.clip)
-        )
 
     def _in_range(self, spans: Iterable[tuple[float, float, Lane]]) -> list[tuple[float, float, Lane]]:
         clipped = (

@@ -14,7 +14,7 @@ from engine.errors import InputError, MediaError
 from engine.limits import Limits
 from engine.media.container import MediaFile
 from engine.media.decode import TimedFrame, as_shown, decoded_frames
-from engine.media.pixels import Converter, PixelFormat
+from engine.media.pixels import Converter, PixelFormat, Yuv
 from engine.media.recording import Recording
 from engine.media.sound import SoundTrack, sound_between, to_mono, to_stereo
 from engine.media.survey import Survey
@@ -141,6 +141,11 @@ class Clip:
         """Each of the file's own frames in the range, with its time."""
         convert = self._converter(size_px, pixel_format)
         return ((time_s, convert(frame)) for time_s, frame in self._own_frames())
+
+    def native_frames(self) -> Iterator[tuple[float, np.ndarray | Yuv]]:
+        """As `frames`, but left as YUV where `write_video` can take that as it is."""
+        convert = self._converter(None, "rgb24")
+        return ((time_s, convert.native(frame)) for time_s, frame in self._own_frames())
 
     def frame_times(self) -> np.ndarray:
         """The times that `frames` gives, found without decoding where the packets tell them."""

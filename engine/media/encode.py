@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import itertools
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import av
+import cv2
 import numpy as np
 from av.container import OutputContainer
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
@@ -19,10 +20,12 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from engine.errors import MediaError, OutputError
 from engine.files import whole_or_nothing
 from engine.media.container import RAW_TAGS
+from engine.media.pixels import Yuv, plane_arrays
 
 SOUND_RATE_HZ = 48_000
 TIME_BASE = Fraction(1, 120_000)  # holds the frame times of 23.976, 25, 29.97 and 60 fps exactly
 LARGE_PIXELS = 2560 * 1440
+_TEN_BIT_LUMA = np.linspace(64, 940, 256).round().astype(np.uint16)
 BT709 = 1  # FFmpeg's code for the matrix, the primaries and the transfer curve alike
 
 
@@ -90,7 +93,7 @@ def _nameless_until_whole(target: Path) -> Iterator[Path]:
 
 def write_video(
     path: str | os.PathLike[str],
-    frames: Iterable[tuple[float, np.ndarray]],
+    frames: Iterable[tuple[float, np.ndarray | Yuv]],
     sound: Iterable[np.ndarray] = (),
     *,
     fps: float,
@@ -102,7 +105,7 @@ def write_video(
 
     Parameters
     ----------
-    frames : (time in seconds, uint8 image) in ascending time: H×W grey, H×W×3 RGB or H×W×4 RGBA.
+    frames : (time in seconds, uint8 image) in ascending time: H×W grey, H×W×3 RGB, H×W×4 RGBA or `Yuv`.
         For H.264, an odd last row or column is repeated, as browsers need even sizes.
     sound : float32 blocks, (N,) or (channels, N), that run without a gap from `start_s`.
     fps : the nominal frame rate; it sets how long the last frame is shown.
@@ -159,25 +162,32 @@ class _PictureWriter:
         self.frame_ticks = round(1 / (fps * TIME_BASE))
         self.last_pts = -1
 
-    def write(self, time_s: float, image: np.ndarray) -> None:
+    def write(self, time_s: float, image: np.ndarray | Yuv) -> None:
+        frame = self._frame(image)
+        frame.pts = self.last_pts = max(round(time_s / TIME_BASE), self.last_pts + 1)
+        frame.time_base = TIME_BASE
+        self._mux(self.stream.encode(frame))
+
+    def _frame(self, image: np.ndarray | Yuv) -> av.VideoFrame:
+        wanted = self.encoding.pixel_format
+        if isinstance(image, Yuv):
+            return _frame_of(image, wanted)
+        if image.ndim == 2 and wanted == PRORES.pixel_format:  # FFmpeg's own conversion is as slow as ProRes
+            return _frame_of((cv2.LUT(image, _TEN_BIT_LUMA), 512, 512), wanted)
         if any(self.padding):
             sides = [(0, extra) for extra in self.padding] + [(0, 0)] * (image.ndim - 2)
             image = np.pad(image, sides, "edge")
         layout = "gray" if image.ndim == 2 else ("rgb24", "rgba")[image.shape[2] - 3]
-        if layout == self.encoding.pixel_format:
-            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), layout)
-        else:
-            frame = self.converter.reformat(
-                av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(image), layout),
-                interpolation="AREA" if self.encoding.pixel_format == "yuv420p" else "POINT",
-                format=self.encoding.pixel_format,
-                dst_colorspace=Colorspace.ITU709,
-                dst_color_range=ColorRange.MPEG,
-                threads=1,
-            )
-        frame.pts = self.last_pts = max(round(time_s / TIME_BASE), self.last_pts + 1)
-        frame.time_base = TIME_BASE
-        self._mux(self.stream.encode(frame))
+        if layout == wanted:
+            return _frame_of((image,), wanted)
+        return self.converter.reformat(
+            av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(image), layout),
+            format=wanted,
+            dst_colorspace=Colorspace.ITU709,
+            dst_color_range=ColorRange.MPEG,
+            interpolation="AREA" if wanted == "yuv420p" else "POINT",
+            threads=1,
+        )
 
     def finish(self) -> None:
         self._mux(self.stream.encode(None))
@@ -186,6 +196,14 @@ class _PictureWriter:
         for packet in packets:
             packet.duration = self.frame_ticks
             self.file.mux(packet)
+
+
+def _frame_of(planes: Sequence[Any], pixel_format: str) -> av.VideoFrame:
+    """Each plane is an array, or after the first a level."""
+    frame = av.VideoFrame(*planes[0].shape[::-1], pixel_format)
+    for own, plane in zip(plane_arrays(frame, planes[0].dtype), planes, strict=True):
+        own[:] = plane
+    return frame
 
 
 class _SoundWriter:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import av
 import cv2
@@ -22,6 +22,23 @@ KNEE = 0.6  # light above this share of white is compressed into what is left
 BT2020_TO_BT709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]], np.float32
 )
+
+
+class Yuv(NamedTuple):
+    """The planes of a limited-range BT.709 picture. U and V may be smaller than Y."""
+
+    y: np.ndarray
+    u: np.ndarray
+    v: np.ndarray
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.y.shape
+
+
+def plane_arrays(frame: av.VideoFrame, dtype: type = np.uint8) -> list[np.ndarray]:
+    """Views of a planar frame's own memory."""
+    return [np.frombuffer(plane, dtype).reshape(plane.height, -1)[:, : plane.width] for plane in frame.planes]
 
 
 class Converter:
@@ -46,16 +63,32 @@ class Converter:
         flat = np.concatenate([self._upright(plane).ravel() for plane in planes])
         return flat.reshape(-1, height if self.picture.transposed else width)
 
+    def native(self, frame: av.VideoFrame) -> np.ndarray | Yuv:
+        """A copy of the frame's own planes if they are already what an export holds; else it is converted."""
+        picture = self.picture
+        is_plain = (
+            (frame.format.name, (frame.width, frame.height)) == ("yuv420p", self.stored_px)
+            and not (
+                frame.width % 2
+                or frame.height % 2
+                or picture.transposed
+                or picture.flipped_x
+                or picture.flipped_y
+            )
+            and (frame.colorspace == Colorspace.ITU709 or _passes_for_709(frame))
+            and frame.color_range != ColorRange.JPEG
+            and frame.color_trc not in HDR_CURVES
+        )
+        return Yuv(*map(np.copy, plane_arrays(frame))) if is_plain else self(frame)
+
     def _scaled(self, frame: av.VideoFrame, pixel_format: PixelFormat) -> np.ndarray:
         width, height = self.stored_px
-        # Players take an untagged picture for BT.709 if it is high definition.
-        guess_709 = frame.colorspace == UNTAGGED and (frame.width >= 1280 or frame.height > 576)
         scaled = self.scaler.reformat(
             frame,
             width,
             height,
             pixel_format,
-            src_colorspace=Colorspace.ITU709 if guess_709 and pixel_format == "rgb24" else None,
+            src_colorspace=Colorspace.ITU709 if _passes_for_709(frame) and pixel_format == "rgb24" else None,
             dst_colorspace=Colorspace.ITU601 if frame.format.is_rgb else None,
             dst_color_range=ColorRange.MPEG if pixel_format == "yuv420p" else ColorRange.JPEG,
             interpolation="AREA" if width * height < frame.width * frame.height else "BICUBIC",
@@ -71,6 +104,11 @@ class Converter:
         if self.picture.flipped_x:
             pixels = cv2.flip(pixels, 1)
         return cv2.flip(pixels, 0) if self.picture.flipped_y else pixels
+
+
+def _passes_for_709(frame: av.VideoFrame) -> bool:
+    """Players take an untagged picture for BT.709 if it is high definition."""
+    return frame.colorspace == UNTAGGED and (frame.width >= 1280 or frame.height > 576)
 
 
 def _tone_mapped(rgb: np.ndarray, curve: int) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -10,13 +11,15 @@ import cv2
 import numpy as np
 
 from engine.errors import InputError
-from engine.render.overlay_boxes import draw_boxes, draw_name, line_width_px
-from engine.render.palette import HEAT_STOPS, rgb_of, source_rgb
+from engine.render.overlay_boxes import draw_boxes, draw_name
+from engine.render.palette import HEAT_STOPS, INK, rgb_of, source_rgb
+from engine.render.surface import RGB_TO_RGB, Surface
 from engine.results import Location
 
 View = Literal["heat", "mask", "outline", "spotlight", "boxes"]
 VIEWS: tuple[View, ...] = get_args(View)
 
+LONGEST_MAP_PX = 960
 QUIET_STRENGTH = 0.45  # a source is drawn fainter while it is silent
 _LEVELS = np.arange(256, dtype=np.uint8)
 _STOPS = np.array([rgb_of(colour) for colour in HEAT_STOPS], np.uint8)
@@ -57,64 +60,63 @@ def draw_overlay(frame: np.ndarray, time_s: float, location: Location, style: Ov
 
     Every view but `heat` draws the sources, so it leaves the picture as it is when there are none.
     """
-    canvas = frame.copy()
-    _PAINTERS[style.view](canvas, time_s, location, style)
-    return canvas
+    planes = cv2.split(frame)
+    draw_on(Surface(planes, RGB_TO_RGB), time_s, location, style)
+    return cv2.merge(planes)
 
 
-def _heat(canvas: np.ndarray, time_s: float, location: Location, style: OverlayStyle) -> None:
-    heat = _fitted(location.heat.at(time_s), canvas)
-    alpha = _fade_in(heat, style.threshold, 0.25, style.opacity)
-    window = _window(alpha)
-    if window:
-        _blend(canvas[window], cv2.applyColorMap(heat[window], HEAT_COLOURS), alpha[window])
+def draw_on(surface: Surface, time_s: float, location: Location, style: OverlayStyle) -> None:
+    """As `draw_overlay`, in place."""
+    _PAINTERS[style.view](surface, time_s, location, style)
 
 
-def _mask(canvas: np.ndarray, time_s: float, location: Location, style: OverlayStyle) -> None:
+def _heat(surface: Surface, time_s: float, location: Location, style: OverlayStyle) -> None:
+    heat = _to_draw(location.heat.at(time_s), surface)
+    surface.blend(_fade_in(heat, style.threshold, 0.25, style.opacity), cv2.applyColorMap(heat, HEAT_COLOURS))
+
+
+def _mask(surface: Surface, time_s: float, location: Location, style: OverlayStyle) -> None:
     for source in location.sources:
-        soft, colour = _fitted(source.masks.at(time_s), canvas), source_rgb(source.id)
-        sounding = source.sounds_at(time_s)
-        strength = 0.75 * style.opacity * (1 if sounding else QUIET_STRENGTH)
-        alpha = _fade_in(soft, style.threshold, 0.05, strength)
-        window = _window(alpha)
-        if window:
-            paint = np.empty_like(canvas[window])
-            cv2.rectangle(paint, (0, 0), paint.shape[1::-1], colour, cv2.FILLED)
-            _blend(canvas[window], paint, alpha[window])
-            cv2.polylines(canvas, _edges(soft, style), True, colour, line_width_px(canvas), cv2.LINE_AA)
+        soft, colour = _to_draw(source.masks.at(time_s), surface), source_rgb(source.id)
+        strength = 0.75 * style.opacity * (1 if source.sounds_at(time_s) else QUIET_STRENGTH)
+        surface.blend(_fade_in(soft, style.threshold, 0.05, strength), colour)
+        surface.lines(_edges_px(soft, style, surface), colour, surface.line_width_px, closed=True)
         if len(location.sources) > 1:
-            draw_name(canvas, time_s, source)
+            draw_name(surface, time_s, source)
 
 
-def _outline(canvas: np.ndarray, time_s: float, location: Location, style: OverlayStyle) -> None:
+def _outline(surface: Surface, time_s: float, location: Location, style: OverlayStyle) -> None:
     for source in location.sources:
-        edges = _edges(_fitted(source.masks.at(time_s), canvas), style)
-        width_px = line_width_px(canvas) * (2 if source.sounds_at(time_s) else 1)
-        # A dark rim keeps the line visible on a backdrop of its own colour.
-        cv2.polylines(canvas, edges, True, (20, 20, 20), width_px + 2, cv2.LINE_AA)
-        cv2.polylines(canvas, edges, True, source_rgb(source.id), width_px, cv2.LINE_AA)
+        edges_px = _edges_px(_to_draw(source.masks.at(time_s), surface), style, surface)
+        width_px = surface.line_width_px * (2 if source.sounds_at(time_s) else 1)
+        # A dark rim keeps the line visible on a background of its own colour.
+        surface.lines(edges_px, INK, width_px + 2, closed=True)
+        surface.lines(edges_px, source_rgb(source.id), width_px, closed=True)
 
 
-def _spotlight(canvas: np.ndarray, time_s: float, location: Location, style: OverlayStyle) -> None:
+def _spotlight(surface: Surface, time_s: float, location: Location, style: OverlayStyle) -> None:
     if not location.sources:
         return
     lit = [
-        _fade_in(source.masks.at(time_s), style.threshold, 0.05, 1 if source.sounds_at(time_s) else 0.6)
+        _fade_in(
+            _to_draw(source.masks.at(time_s), surface),
+            style.threshold,
+            0.05,
+            1 if source.sounds_at(time_s) else 0.6,
+        )
         for source in location.sources
     ]
     light = np.maximum.reduce(lit)
-    halo = cv2.GaussianBlur(light, (0, 0), max(light.shape) / 80)
+    halo = cv2.blur(light, (max(light.shape) // 24 | 1,) * 2)
     light = np.maximum(light, cv2.convertScaleAbs(halo, alpha=1.2))
-    darkness = 1 - (1 - style.opacity) ** 1.5
-    gain = _fitted(cv2.convertScaleAbs(light, alpha=darkness, beta=255 * (1 - darkness)), canvas)
-    cv2.multiply(canvas, cv2.cvtColor(gain, cv2.COLOR_GRAY2RGB), canvas, 1 / 255)
+    surface.blend(cv2.convertScaleAbs(~light, alpha=1 - (1 - style.opacity) ** 1.5), (0, 0, 0))
 
 
-def _boxes(canvas: np.ndarray, time_s: float, location: Location, style: OverlayStyle) -> None:
-    draw_boxes(canvas, time_s, location.sources)
+def _boxes(surface: Surface, time_s: float, location: Location, style: OverlayStyle) -> None:
+    draw_boxes(surface, time_s, location.sources)
 
 
-_PAINTERS: dict[View, Callable[[np.ndarray, float, Location, OverlayStyle], None]] = {
+_PAINTERS: dict[View, Callable[[Surface, float, Location, OverlayStyle], None]] = {
     "heat": _heat,
     "mask": _mask,
     "outline": _outline,
@@ -123,8 +125,11 @@ _PAINTERS: dict[View, Callable[[np.ndarray, float, Location, OverlayStyle], None
 }
 
 
-def _fitted(levels: np.ndarray, canvas: np.ndarray) -> np.ndarray:
-    return cv2.resize(levels, canvas.shape[1::-1])
+def _to_draw(levels: np.ndarray, surface: Surface) -> np.ndarray:
+    """A map at the surface's size, or at a fraction of a large one's, which looks the same."""
+    return cv2.resize(
+        levels, (surface.size_px // math.ceil(surface.size_px.max() / LONGEST_MAP_PX)).clip(1).tolist()
+    )
 
 
 def _fade_in(levels: np.ndarray, threshold: float, width: float, strength: float) -> np.ndarray:
@@ -135,16 +140,9 @@ def _fade_in(levels: np.ndarray, threshold: float, width: float, strength: float
     )
 
 
-def _window(alpha: np.ndarray) -> tuple[slice, slice] | None:
-    x, y, width, height = cv2.boundingRect(alpha)
-    return (slice(y, y + height), slice(x, x + width)) if width else None
-
-
-def _blend(canvas: np.ndarray, paint: np.ndarray, alpha: np.ndarray) -> None:
-    weight = alpha * np.float32(1 / 255)
-    canvas[:] = cv2.blendLinear(paint, canvas, weight, 1 - weight)
-
-
-def _edges(soft: np.ndarray, style: OverlayStyle) -> list[np.ndarray]:
-    inside = (soft > style.level).view(np.uint8)
-    return cv2.findContours(inside, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+def _edges_px(soft: np.ndarray, style: OverlayStyle, surface: Surface) -> list[np.ndarray]:
+    contours = cv2.findContours((soft > style.level).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[
+        0
+    ]
+    scale = surface.size_px / soft.shape[::-1]
+    return [(cv2.approxPolyDP(each, 0.8, True)[:, 0] + 0.5) * scale for each in contours]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 SOURCE_COLOURS = ("#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#F0E442", "#0072B2", "#D55E00")
 """Okabe and Ito's set, without black."""
+INK = (20, 20, 20)
 GREY = "#848a93"
 HEAT_STOPS = ("#57106E", "#8A226A", "#BC3754", "#E45A31", "#F98E09", "#F9CB35", "#FCFFA4")
 """Evenly spaced from cold to hot. Inferno without its black start: it rises steadily in lightness."""

@@ -24,7 +24,7 @@ from engine.export.formats import FORMATS
 from engine.media import open_clip
 from engine.render.overlay import OverlayStyle
 from engine.results import MapSequence
-from tests.media.slate import RED, lateness_ms, number_on
+from tests.media.slate import RED, ffmpeg, lateness_ms, number_on
 
 NUMBERS = [k for k in range(50) if k % 4 != 2]
 TIMES_S = np.array(NUMBERS) / 25
@@ -48,8 +48,11 @@ def union(location, time_s):
     return np.any([source.mask_at(time_s, (160, 96)) for source in location.sources], axis=0)
 
 
-def test_overlay(exported):
-    path = exported("overlay")
+@pytest.mark.parametrize(
+    "how", ["-c copy", "-vf scale=out_color_matrix=bt601 -colorspace bt470bg -fps_mode vfr -crf 8 -c:a copy"]
+)
+def test_overlay(exported, clip, how, tmp_path):
+    path = exported("overlay", open_clip(ffmpeg(clip.path, tmp_path / "own.mp4", how)))
     frames = decoded(path, "rgb24")
     assert [number_on(frame) for frame in frames] == NUMBERS
     assert frames[10][85, 10].tolist() == pytest.approx(RED, abs=6)

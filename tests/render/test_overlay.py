@@ -1,10 +1,12 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
 from engine.errors import InputError
-from engine.render.overlay import VIEWS, OverlayStyle, draw_overlay
+from engine.render.overlay import VIEWS, OverlayStyle, draw_on, draw_overlay
+from engine.render.surface import RGB_TO_BT709, Surface
 from engine.results import MapSequence
 from tests.export.squares import moving_square, square_location
 
@@ -52,3 +54,18 @@ def test_the_threshold_sets_how_much_heat_shows():
 def test_a_bad_style_is_refused(style):
     with pytest.raises(InputError):
         OverlayStyle(**style)
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_drawing_on_yuv_planes_looks_like_drawing_on_rgb(view):
+    style, rgb = OverlayStyle(view), np.full((240, 400, 3), (60, 120, 180), np.uint8)
+
+    def planes(image):
+        y, *chroma = cv2.split(cv2.transform(image, RGB_TO_BT709))
+        return [y, *(cv2.resize(plane, (200, 120), interpolation=cv2.INTER_AREA) for plane in chroma)]
+
+    draw_on(Surface(drawn := planes(rgb), RGB_TO_BT709), 0.5, LOCATION, style)
+    for found, expected, plain in zip(
+        drawn, planes(draw_overlay(rgb, 0.5, LOCATION, style)), planes(rgb), strict=True
+    ):
+        assert cv2.norm(found, expected, cv2.NORM_L1) < 0.5 * cv2.norm(plain, expected, cv2.NORM_L1)

@@ -1,0 +1,74 @@
+"""A frame to draw on, plane by plane, so that a video's own YUV needs no converting to RGB and back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import cv2
+import numpy as np
+
+RGB_TO_RGB = np.eye(3, 4)
+RGB_TO_BT709 = np.array(
+    [[0.1826, 0.6142, 0.0620, 16], [-0.1006, -0.3386, 0.4392, 128], [0.4392, -0.3989, -0.0403, 128]]
+)
+FONT = cv2.FONT_HERSHEY_SIMPLEX
+_SUBPIXEL_BITS = 3
+
+Colour = Sequence[int]
+
+
+class Surface:
+    """Three uint8 planes of any sizes, changed in place. Places are pixels of the first; colours are RGB."""
+
+    def __init__(self, planes: Sequence[np.ndarray], from_rgb: np.ndarray) -> None:
+        self.planes, self.from_rgb = planes, from_rgb
+        self.size_px = np.array(planes[0].shape[::-1])
+        self.line_width_px = max(1, round(self.size_px.max() / 600))
+
+    def blend(self, opacity: np.ndarray, paint: Colour | np.ndarray) -> None:
+        """Cover it with a colour or an RGB image, by a uint8 `opacity`. Both images may have any size."""
+        x, y, width, height = cv2.boundingRect(opacity)
+        if not width:
+            return
+        corners = np.array([[x - 1, y - 1], [x + width + 1, y + height + 1]]) / opacity.shape[::-1]
+        scaled = {plane.shape: cv2.resize(opacity, plane.shape[::-1]) for plane in self.planes[:2]}
+        inks = cv2.split(cv2.transform(np.array(paint, np.uint8, ndmin=3), self.from_rgb))
+        for plane, ink in zip(self.planes, inks, strict=True):
+            (left, top), (right, bottom) = np.ceil(corners.clip(0, 1) * plane.shape[::-1]).astype(int)
+            window = np.s_[max(top - 1, 0) : bottom, max(left - 1, 0) : right]
+            weight = scaled[plane.shape][window]
+            kept = cv2.multiply(plane[window], cv2.bitwise_not(weight), scale=1 / 255)
+            if ink.size == 1:
+                cv2.addWeighted(kept, 1, weight, ink.item() / 255, 0, plane[window])
+            else:
+                added = cv2.multiply(cv2.resize(ink, plane.shape[::-1])[window], weight, scale=1 / 255)
+                cv2.add(kept, added, plane[window])
+
+    def lines(self, paths_px: Sequence[np.ndarray], colour: Colour, width_px: float, *, closed: bool) -> None:
+        """Each path is (N, 2), with 0 at the picture's edge."""
+        for plane, scale, ink in self._inks(colour):
+            points = [
+                np.round((path * scale - 0.5) * 2**_SUBPIXEL_BITS).astype(np.int32) for path in paths_px
+            ]
+            cv2.polylines(
+                plane, points, closed, ink, max(1, round(width_px * scale)), cv2.LINE_AA, _SUBPIXEL_BITS
+            )
+
+    def label(self, text: str, corner_px: np.ndarray, colour: Colour, ground: Colour) -> None:
+        """A chip of text that stands on a point, kept inside the picture."""
+        font_scale, weight = max(0.4, self.size_px.max() / 1400), self.line_width_px
+        (width, height), descent = cv2.getTextSize(text, FONT, font_scale, weight)
+        margin = height // 3
+        glyphs = np.zeros((height + descent + margin, width + 2 * margin), np.uint8)
+        cv2.putText(glyphs, text, (margin, height + margin // 2), FONT, font_scale, 255, weight, cv2.LINE_AA)
+        x = max(0, min(corner_px[0], self.size_px[0] - glyphs.shape[1]))
+        y = max(0, corner_px[1] - len(glyphs))
+        for (plane, scale, ink), (_, _, paper) in zip(self._inks(colour), self._inks(ground), strict=True):
+            chip = cv2.resize(glyphs, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+            window = plane[int(y * scale) :, int(x * scale) :][: chip.shape[0], : chip.shape[1]]
+            window[:] = paper + (ink - paper) / 255 * chip[: window.shape[0], : window.shape[1]]
+
+    def _inks(self, colour: Colour) -> Iterator[tuple[np.ndarray, float, float]]:
+        """Each plane, its size against the first, and the colour's level in it."""
+        for plane, ink in zip(self.planes, (self.from_rgb @ [*colour, 1]).tolist(), strict=True):
+            yield plane, plane.shape[1] / self.size_px[0], ink
