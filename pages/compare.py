@@ -60,7 +60,7 @@ for letter, column in zip(PANELS, forms.columns(count), strict=False):
         title = request.label if request else "Too long for this method"
         title += f" ({letter.upper()})" * any(panel.title == title for panel in panels)
         job, location = layout.answer(session, request, f"Running {letter.upper()}", letter)
-    panels.append(layout.result_panel(session, job, title))
+    panels.append(layout.result_panel(session, job, title, edited=False))
     if request and location:
         locations[title] = location
         settings |= {f"{letter.upper()}: {name}": value for name, value in request.described().items()}

@@ -15,6 +15,7 @@ from engine.server.session import ClipSession
 from pages.parts import downloads, layout
 from pages.parts.canvas import canvas
 from pages.parts.clip_bar import open_session
+from pages.parts.export_options import exports
 from pages.parts.method_form import method_form
 from pages.parts.player import play, player_for
 from pages.parts.progress import outcome
@@ -95,6 +96,6 @@ if latest and player:
         settings = session.work.request("correct").described()
         shown = Presentation(headline=headline, player=player, charts=charts, table=table, settings=settings)
         write = partial(write_strokes, strokes)
-        files = downloads.exports(session, latest)
+        files = exports(session, latest)
         files["Strokes"] = downloads.Download("For `soundsight correct --strokes`.", "strokes.json", write)
         downloads.offer(session, shown, files, ready=bool(corrected or not strokes))

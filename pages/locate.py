@@ -5,6 +5,7 @@ from engine.server.presentation import Presentation
 from engine.server.sentences import location_words
 from pages.parts import downloads, layout
 from pages.parts.clip_bar import open_session
+from pages.parts.export_options import exports
 from pages.parts.method_form import method_form
 from pages.parts.player import play, player_for
 
@@ -36,4 +37,4 @@ if request and location and player:
             charts=charts,
             settings=request.described(),
         )
-        downloads.offer(session, shown, downloads.exports(session, location))
+        downloads.offer(session, shown, exports(session, location))

@@ -4,20 +4,18 @@ from functools import partial
 
 import streamlit as st
 
-import engine
-from engine.export.closeup import write_closeup
 from engine.results import Location
 from engine.server.presentation import Presentation
 from engine.server.sentences import location_words
 from engine.server.session import ClipSession
 from pages.parts import downloads, layout
 from pages.parts.clip_bar import open_session
+from pages.parts.export_options import exports, reframes
 from pages.parts.method_form import method_form
 from pages.parts.player import play, player_for
 from pages.parts.ranking import which_sounds
+from pages.parts.span_editor import span_editor
 from pages.parts.tab import bound
-
-ASPECTS = ("9:16", "1:1", "4:5", "16:9")
 
 
 def name_fields(session: ClipSession, location: Location) -> None:
@@ -35,31 +33,6 @@ def name_fields(session: ClipSession, location: Location) -> None:
         )
 
 
-def own_downloads(session: ClipSession, location: Location) -> dict[str, downloads.Download]:
-    if not location.found:
-        return {}
-    aspect = bound(
-        st.selectbox,
-        "Auto-reframe to",
-        session.work.aspect,
-        lambda new: session.change(aspect=new),
-        options=dict.fromkeys((*ASPECTS, session.work.aspect)),
-        accept_new_options=True,
-        help="Choose an aspect ratio, or type any other, such as 2.39:1.",
-    )
-    follow = partial(engine.reframe, session.clip, location, aspect=aspect)
-    summary = "The clip at its own quality, in a window that stays on whatever is sounding."
-    close_ups = {
-        f"Close-up {source.id}: {source.name}": downloads.Download(
-            "A steadied video of this source alone.",
-            f"close-up-{source.id}.mp4",
-            partial(write_closeup, session.clip, source),
-        )
-        for source in location.sources
-    }
-    return {"Auto-reframe": downloads.Download(summary, "reframed.mp4", follow), **close_ups}
-
-
 session, areas = open_session(), layout.areas()
 
 with areas.side:
@@ -75,8 +48,11 @@ with areas.head:
         layout.show_answer(headline, detail, location.notes)
 
 with areas.main:
-    if player := player_for(session, [layout.result_panel(session, job)], lanes=True):
-        play(player, session.project)
+    stage = st.container()
+    editing = span_editor(session, location) if location else None
+    with stage:
+        if player := player_for(session, [layout.result_panel(session, job)], lanes=True):
+            play(player.but(compact=bool(editing)), session.project, editing=editing)
 
 if request and location and player:
     with areas.main:
@@ -94,6 +70,4 @@ if request and location and player:
             player=player,
             settings=request.described(),
         )
-        downloads.offer(
-            session, shown, own_downloads(session, location) | downloads.exports(session, location)
-        )
+        downloads.offer(session, shown, reframes(session, location) | exports(session, location))

@@ -5,6 +5,7 @@ import { styleControls, nudgeControls, offsetMsAt } from "./controls.js";
 import { clamp, component, element, icon, iconButton } from "./dom.js";
 import { Panel } from "./panel.js";
 import { Picture } from "./picture.js";
+import { SpanEditor } from "./spans.js";
 import { Lane, Strip, peak } from "./timeline.js";
 
 const CALM = matchMedia("(prefers-reduced-motion)");
@@ -36,6 +37,7 @@ class Player {
     this.heard = new Picture(() => this.#drawFrame());
     this.video = this.heard.video;
     this.brush = new Brush((name, value) => this.report(name, value));
+    this.spans = new SpanEditor((name, value) => this.report(name, value), (time_s) => this.#pauseAt(time_s));
     this.stage = element("div", { class: "stage", onclick: () => this.#togglePlay() });
     this.scrubber = new Strip("Time", (share) => this.#seekShare(share));
     this.time = element("output", { class: "time" });
@@ -49,7 +51,7 @@ class Player {
     const transport = element("div", { class: "transport" }, this.playButton, back, forward, this.time);
     const extras = element("div", { class: "extras" }, this.soundButton, expand);
     const bar = element("div", { class: "bar" }, transport, this.scrubber.root, extras);
-    const timeline = element("div", { class: "timeline" }, bar, this.laneRows);
+    const timeline = element("div", { class: "timeline" }, bar, this.laneRows, this.spans.tools);
     this.root = element("div", { class: "player", tabindex: -1 }, this.stage, timeline, this.settings, this.video);
 
     for (const event of ["play", "pause", "volumechange"]) {
@@ -171,10 +173,12 @@ class Player {
     ]);
     const seek = (share) => this.#seekShare(share);
     const result = this.data.lanes && layers[0];
-    const sources = [...(result?.sources ?? []), result?.off_screen, this.data.evidence].filter(Boolean);
+    const offScreen = result && (this.data.editing?.lanes.at(-1) ?? result.off_screen);
+    const sources = [...(result?.sources ?? []), offScreen, this.data.evidence].filter(Boolean);
     this.lanes = sources.map((source) => new Lane(source, this.style.names[source.id] ?? source.name, seek));
     this.laneRows.replaceChildren(...this.lanes.map((lane) => lane.root));
     for (const lane of this.lanes) lane.drawStrip(this.data);
+    this.spans.show(this.data, this.lanes, this.panels[0].canvas);
   }
 
   #drawFrame() {
@@ -187,6 +191,7 @@ class Player {
     this.scrubber.root.ariaValueNow = Math.round((100 * shown_s) / duration_s);
     this.root.style.setProperty("--played", shown_s / duration_s);
     if (canvas) this.brush.offer(this.panels[0].canvas, this.heard, start_s, canvas);
+    this.spans.showTime(time);
     if (!ready) return;
     for (const lane of this.lanes) lane.drawCloseUp(this.video, time);
     resumeTimes.set(clip, this.video.currentTime);
@@ -247,8 +252,12 @@ class Player {
   }
 
   #showFrameAt(frame_s) {
+    this.#pauseAt(frame_s + 0.5 / this.data.fps); // mid-frame, where rounding cannot pick a neighbour
+  }
+
+  #pauseAt(time_s) {
     this.video.pause();
-    this.#seek(frame_s + 0.5 / this.data.fps); // mid-frame, where rounding cannot pick a neighbour
+    this.#seek(time_s);
   }
 
   #seek(time_s) {

@@ -126,7 +126,7 @@ def _answer(request: _Request, choice: Choice, item: Item) -> Answer:
             location,
             name,
             _target(FORMATS[name], item.folder, request.dataset),
-            style=OverlayStyle(request.view),
+            style=replace(item.work.style("locate") if item.work else OverlayStyle(), view=request.view),
             category=request.category,
             sources=request.sources,
             subtitles=request.subtitles,

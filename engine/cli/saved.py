@@ -8,7 +8,9 @@ from zipfile import ZipFile
 
 import typer
 
+import engine
 from engine.cli.batch import Answer, report, run_batch
+from engine.cli.editing import EditFiles
 from engine.cli.folders import OutputFolder, folders_for, numbered, video_folder
 from engine.cli.items import Item
 from engine.cli.options import DEFAULT_OUT, AsJson, Batch, Choice, Names, Out, Quiet, names_from
@@ -28,6 +30,7 @@ ReferencePath = Annotated[
 def save(
     batch: Batch,
     choice: Choice,
+    edit_files: EditFiles,
     with_clip: WithClip = False,
     names: Names = None,
     reference: ReferencePath = None,
@@ -36,23 +39,31 @@ def save(
 
     Writes DIR/<video's stem>/<video's stem>.soundsight. Every verb takes that file in place of a video.
     """
-    run_batch(batch, partial(_answer, choice, with_clip, names_from(names), reference))
+    run_batch(batch, partial(_answer, choice, edit_files, with_clip, names_from(names), reference))
 
 
 def _answer(
-    choice: Choice, with_clip: bool, names: dict[int, str], reference: Path | None, item: Item
+    choice: Choice,
+    edit_files: EditFiles,
+    with_clip: bool,
+    names: dict[int, str],
+    reference: Path | None,
+    item: Item,
 ) -> Answer:
     from engine.evaluation import read_reference
     from engine.storage.work import Analysis, Work
 
     work = item.work or Work.of(item.clip)
     if choice.made or not work.analyses:
-        method, location = item.method(choice), item.location(choice)
+        unedited = replace(item, work=item.work and replace(work, edits=()))
+        method, location = item.method(choice), unedited.location(choice)
         methods = {task: method for task in get_args(Task) if method.name in methods_for(task)}
         work = work.changed(strokes=item.strokes(choice), methods=work.methods | methods)
         work = work.changed(strokes_off=()) if choice.strokes else work
         work = work.with_analysis(Analysis(**vars(work.request("locate")), result=location))
-    work = replace(work, names=work.names | names)
+    if (edits := edit_files.read(item.clip)) and (shown := work.location("locate")):
+        engine.apply_edits(work.edited(shown), edits)  # refuses one that is about nothing
+    work = replace(work, names=work.names | names, edits=work.edits + edits)
     if reference:
         work = replace(work, reference=read_reference(reference, item.clip), outlines=())
     inside = with_clip or item.came_inside

@@ -12,6 +12,7 @@ from engine.progress import Progress, ignore
 from engine.results.clock import shifted
 from engine.results.spans import intersection
 from engine.server.project import Project
+from engine.sources.edits import ImportTurns, Speaker
 from engine.storage.work import ClipRecord, Work
 from engine.strokes import Stroke
 
@@ -50,6 +51,11 @@ class Excerpt:
             replace(each, result=shifted(each.result, -self.cut_s), strokes=self._moved(each.strokes))
             for each in work.analyses
         )
+        edits = (
+            ImportTurns(self._heard(each.speakers)) if isinstance(each, ImportTurns) else each
+            for each in work.in_range("edits")
+        )
+        drawn["edits"] = self._moved(tuple(edits))
         clip = replace(self.clip, sound_delay_s=work.clip.sound_delay_s)
         return replace(
             work,
@@ -75,9 +81,14 @@ class Excerpt:
         """A reference or a prediction, whose maps are `field`; None if nothing of it lies in the range."""
         if upload is None:
             return None
-        maps, range_s = getattr(upload, field), ((self.original.start_s, self.original.end_s),)
+        maps = getattr(upload, field)
         kept = [index for index, time_s in enumerate(maps.times_s) if self.original.covers(time_s)]
         maps = replace(maps, times_s=maps.times_s[kept], packed=tuple(maps.packed[k] for k in kept))
-        turns = (replace(each, spans_s=intersection(each.spans_s, range_s)) for each in upload.speakers)
-        part = replace(upload, **{field: maps}, speakers=tuple(each for each in turns if each.spans_s))
+        part = replace(upload, **{field: maps}, speakers=self._heard(upload.speakers))
         return shifted(part, -self.cut_s) if kept or part.speakers else None
+
+    def _heard(self, speakers: tuple[Speaker, ...]) -> tuple[Speaker, ...]:
+        """A diarization may name people who speak only outside the range."""
+        range_s = ((self.original.start_s, self.original.end_s),)
+        within = (replace(each, spans_s=intersection(each.spans_s, range_s)) for each in speakers)
+        return tuple(each for each in within if each.spans_s)

@@ -9,12 +9,10 @@ import numpy as np
 
 from engine.evaluation import Prediction, Reference
 from engine.files import whole_or_nothing, write_json
-from engine.render.palette import HEAT_STOPS, source_colour
+from engine.render.palette import GREY, HEAT_STOPS, source_colour
 from engine.results import LazyMasks, Location, MapSequence, Source, Spans
 from engine.results.lanes import OFF_SCREEN_NAME
 from engine.results.masks import oval_masks
-
-_GREY = "#8A8F98"
 
 
 def upload_key(upload: Reference | Prediction | None) -> int | None:
@@ -27,7 +25,10 @@ def upload_key(upload: Reference | Prediction | None) -> int | None:
 
 def content_key(location: Location) -> int:
     """Tells results apart. It is cheap after the first time, since bytes keep their hashes."""
-    masks = ((source.id, _masks_key(source), source.spans_s, source.events_s) for source in location.sources)
+    masks = (
+        (source.id, source.name, _masks_key(source), source.spans_s, source.events_s)
+        for source in location.sources
+    )
     return hash((location.heat.times_s.tobytes(), location.heat.packed, location.off_screen_s, *masks))
 
 
@@ -64,7 +65,7 @@ def write_layer(location: Location, folder: Path, name: str) -> None:
 
 def lane(name: str, spans_s: Spans) -> dict[str, Any] | None:
     """A row of the timeline that belongs to no source."""
-    return {"name": name, "colour": _GREY, "spans_s": spans_s} if spans_s else None
+    return {"name": name, "colour": GREY, "spans_s": spans_s} if spans_s else None
 
 
 def _source(source: Source, heat: MapSequence, maps: IO[bytes]) -> dict[str, Any]:

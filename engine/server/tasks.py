@@ -11,7 +11,6 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 
-import engine
 from engine.calls.correct import correct_frame
 from engine.evaluation import (
     Evaluation,
@@ -24,10 +23,8 @@ from engine.evaluation import (
 )
 from engine.files import whole_or_nothing
 from engine.media import Clip
-from engine.methods.registry import DEFAULT_METHOD
 from engine.progress import Progress
 from engine.results import Location, MapSequence, Source
-from engine.server.markup import Row
 from engine.storage.saved import save_work
 from engine.storage.work import Work
 from engine.strokes import Stroke
@@ -77,24 +74,3 @@ def stroked_frame(clip: Clip, strokes: Sequence[Stroke], start: Location) -> Loc
     )
     source = Source(source_id, "", mask, np.full((1, 4), np.nan), np.ones(1), ((clip.start_s, clip.end_s),))
     return Location(start.method, mask, (source,))
-
-
-def rank_boxes(
-    clip: Clip, boxes: Sequence[tuple[float, ...]], time_s: float | None, method: str, progress: Progress
-) -> list[tuple[int, bool, Row]]:
-    """Best first: each box's index, whether it beats chance, and the method's own measures of that."""
-    if method == DEFAULT_METHOD:
-        return [
-            (each.index, each.beats_chance, {"Standard deviations above chance": each.score})
-            for each in engine.rank_regions(clip, boxes, time_s=time_s, progress=progress)
-        ]
-    from engine.methods.appearance.ranking import rank_regions  # slow to import
-
-    return [
-        (
-            each.index,
-            each.beats_chance,
-            {"Information (nats)": each.information_nats, "Chance": each.chance_nats},
-        )
-        for each in rank_regions(clip, boxes, time_s=time_s, progress=progress)
-    ]

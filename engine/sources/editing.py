@@ -65,7 +65,7 @@ def index_at(place: Place, candidates: Sequence[Source | Face]) -> int | None:
 
 def _applied(location: Location, edit: Edit) -> Location:
     if isinstance(edit, kinds.AddSource):
-        return _with_face(location, edit.face)
+        return _with_face(location, edit.face, edit.id)
     if isinstance(edit, kinds.ImportTurns):
         return _with_turns(location, edit.speakers)
     id = _id_of(location, edit.source)
@@ -148,11 +148,14 @@ def _with_merged(location: Location, id: int, into: int) -> Location:
     return replace(location, sources=tuple(source for source in location.sources if source.id != id))
 
 
-def _with_face(location: Location, place: Place) -> Location:
+def _with_face(location: Location, place: Place, id: int | None) -> Location:
     faces = location.silent_faces
     if (index := index_at(place, faces)) is None:
         raise _NoTarget(f"no silent face is at ({place.x:g}, {place.y:g}) at {place.time_s:g} s")
-    id = max((source.id for source in location.sources), default=0) + 1
+    ids = [source.id for source in location.sources]
+    if id in ids:
+        raise _NoTarget(f"there is a source {id} already")
+    id = id or max(ids, default=0) + 1
     location = replace(
         location,
         sources=(*location.sources, face_as_source(faces[index], id, location)),

@@ -89,9 +89,10 @@ class MergeSources:
 
 @dataclass(frozen=True, config=_STRICT)
 class AddSource:
-    """A silent face becomes a source with the next id. It takes the off-screen span of that moment."""
+    """A silent face becomes a source with `id`, or the next. It takes that moment's off-screen span."""
 
     face: Place
+    id: Annotated[int, Field(ge=1)] | None = None
     edit: Literal["face"] = "face"
 
 

@@ -6,15 +6,18 @@ import os
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field, JsonValue
+from pydantic import AfterValidator, Field, JsonValue
 
 from engine.errors import InputError
 from engine.evaluation import Outline, Prediction, Reference
 from engine.limits import LOCAL_LIMITS, Limits
 from engine.media import Clip, open_clip
 from engine.methods.registry import Task, methods_for
+from engine.reframing.framing import parse_aspect
 from engine.render.overlay import DEFAULT_STYLE, OverlayStyle, View
 from engine.results import Location, Offset
+from engine.sources.editing import apply_edits
+from engine.sources.edits import Edit
 from engine.storage.request import AnalysisTask, MethodChoice, Request
 from engine.storage.source_ids import SourceTrack, renumbered
 from engine.strokes import Stroke
@@ -80,6 +83,14 @@ class Analysis:
         return self.result.offset and replace(self.result.offset, notes=self.result.notes)
 
 
+def _checked_aspect(aspect: str) -> str:
+    try:
+        parse_aspect(aspect)
+    except InputError as error:
+        raise ValueError(str(error)) from None
+    return aspect
+
+
 @dataclass(frozen=True)
 class Work:
     """One clip's state. Pages and verbs read and change it; saved work and shared links store it whole."""
@@ -101,7 +112,12 @@ class Work:
     threshold: Share = DEFAULT_STYLE.threshold
     opacity: Share = DEFAULT_STYLE.opacity
     panels: Annotated[int, Field(ge=2, le=len(PANELS))] = 2
-    aspect: str = "9:16"
+    edits: tuple[Edit, ...] = ()  # to who sounds when, oldest first
+    aspect: Annotated[str, AfterValidator(_checked_aspect)] = "9:16"  # and the rest of the auto-reframe:
+    short_side_px: Literal[0, 720, 1080] = 0  # 0 leaves it unscaled
+    tight: bool = False
+    stack: bool = False
+    matte_source: int = 0  # the id of the one source to cut out, or 0 for all
     prediction: Prediction | None = None  # another model's, for Compare
 
     @classmethod
@@ -229,13 +245,22 @@ class Work:
         return replace(self, analyses=tuple(analyses))
 
     def named(self, location: Location) -> Location:
-        """The location with the user's names for its sources."""
-        return renamed(location, self.names)
+        """The location with the user's edits, and their names for its sources."""
+        return renamed(self.edited(location), self.names)
+
+    def edited(self, location: Location) -> Location:
+        """The location with those of the user's edits that are about its range and its sources."""
+        return apply_edits(location, self.edits, strict=False)
+
+    def unused_id(self, location: Location) -> int:
+        """An id for a new source, which nothing of the user's refers to."""
+        ids = (*(source.id for source in location.sources), *(stroke.source for stroke in self.strokes))
+        return max((*ids, *self.names, *self.source_tracks), default=0) + 1
 
     def names_in_range(self) -> dict[int, str]:
         """Without those that were given to sources of another range."""
         locations = (each.result for each in self.analyses if isinstance(each.result, Location))
-        ids = {source.id for location in locations for source in location.sources}
+        ids = {source.id for location in locations for source in self.edited(location).sources}
         return {id: name for id, name in self.names.items() if id in ids}
 
     def open_clip(self, path: str | os.PathLike[str], limits: Limits = LOCAL_LIMITS, **options: Any) -> Clip:
@@ -259,7 +284,7 @@ class Work:
     def _pinned(self) -> Work:
         """Names and strokes from a file were given to the sources of the result that they came with."""
         location = self.result(self.request("locate").uncorrected)
-        unpinned = (self.names or self.strokes) and not self.source_tracks
+        unpinned = (self.names or self.strokes or self.edits) and not self.source_tracks
         return self.with_sources_pinned(location) if unpinned and isinstance(location, Location) else self
 
     def _renumbered(self, analysis: Analysis) -> Analysis:

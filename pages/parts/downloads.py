@@ -13,11 +13,8 @@ from urllib.parse import urljoin
 
 import streamlit as st
 
-import engine
-from engine.export.formats import FORMATS
 from engine.files import safe_name
 from engine.media import Clip
-from engine.results import Location
 from engine.server import tasks
 from engine.server.host import host
 from engine.server.jobs import digest
@@ -41,19 +38,7 @@ class Download:
     summary: str
     file_name: str
     write: Callable[..., Any]
-
-
-def exports(session: ClipSession, location: Location) -> dict[str, Download]:
-    """Every export format, by title. Without a source there is only the overlay to offer."""
-    return {
-        each.title: Download(
-            f"{each.summary}.",
-            each.file_name + ".zip" * each.is_folder,
-            partial(engine.export_result, session.clip, location, name, style=session.work.style(tab().page)),
-        )
-        for name, each in FORMATS.items()
-        if location.found or name == "overlay"
-    }
+    fields: Callable[[], None] | None = None  # draws its options
 
 
 def offer(
@@ -103,6 +88,8 @@ def _download_menu(session: ClipSession, downloads: Mapping[str, Download], read
     )
     download, slot = downloads[title], f"download-{page}"
     st.caption(download.summary)
+    if download.fields:
+        download.fields()
     offered = session.key(page, session.revision)  # a file is on offer only for the work that it was made of
     if st.button("Download", icon=":material/download:", type="primary", width="stretch", disabled=not ready):
         jobs.drop(slot)
@@ -121,6 +108,11 @@ def _download_menu(session: ClipSession, downloads: Mapping[str, Download], read
         download_link(file)
         for note in notes:
             st.html(card_html("", note))
+
+
+def withdraw_download(session: ClipSession) -> None:
+    """For a change that the work does not show."""
+    session.jobs.drop(f"download-{tab().page}")
 
 
 def _share_menu(session: ClipSession, shown: Presentation, clip: Clip, ready: bool) -> None:

@@ -19,6 +19,7 @@ from engine.server.presentation import Panel
 from engine.server.sentences import length_text
 from engine.server.session import ClipSession
 from engine.storage.request import Request
+from engine.storage.work import renamed
 from pages.parts.components import mount
 from pages.parts.progress import outcome
 
@@ -78,13 +79,15 @@ def show_diagnostics(location: Location, key: str) -> None:
                 column.html(card_html("", panel.caption))
 
 
-def result_panel(session: ClipSession, job: Job | None, title: str = "") -> Panel:
+def result_panel(session: ClipSession, job: Job | None, title: str = "", *, edited: bool = True) -> Panel:
     """A panel with the job's result, or with as much of it as there is."""
     if job is None:
         return Panel(title=title)
     if job.state == "done":
-        note = "" if job.result().found else "No visible source"
-        return Panel(title=title, note=note, layer=session.layer(job.result()))
+        location = session.work.edited(job.result()) if edited else job.result()
+        return Panel(
+            title=title, note="" if location.found else "No visible source", layer=session.layer(location)
+        )
     if job.finished or (partial := job.update.partial) is None:
         return Panel(title=title, note="No result" if job.finished else "Working…")
     note = f"The first {length_text(partial.heat.times_s[-1] - session.clip.start_s)}; the rest is on its way"
@@ -97,6 +100,7 @@ def answer(
     """Ask, with the preview made alongside, and show the progress.
 
     The result, once it is there, is an `Offset` for sync, and else a `Location` with the visitor's names.
+    It has their edits too, unless it is for a `slot` of Compare, which judges the methods themselves.
     """
     if request is None:
         return None, None
@@ -106,7 +110,9 @@ def answer(
     result = outcome(job, doing)
     if result is not None and session.work.result(request) is None:
         st.rerun()
-    return job, session.work.named(result) if isinstance(result, Location) else result
+    if not isinstance(result, Location):
+        return job, result
+    return job, renamed(result, session.work.names) if slot else session.work.named(result)
 
 
 def undo_buttons(session: ClipSession, *names: str, then: Callable[[], None] = lambda: None) -> None:

@@ -6,9 +6,9 @@ from functools import partial
 
 import streamlit as st
 
+import engine
 from engine.evaluation import Outline
 from engine.render.palette import source_colour
-from engine.server import tasks
 from engine.server.presentation import Annotation, Panel, PlayerSettings
 from engine.server.session import ClipSession
 from pages.parts import layout
@@ -49,12 +49,16 @@ def which_sounds(session: ClipSession, player: PlayerSettings, method: str) -> N
     job = session.jobs.ask(
         "ranking",
         session.key(method, regions),
-        partial(tasks.rank_boxes, session.clip, boxes, time_s, method),
+        partial(engine.rank_regions, session.clip, boxes, time_s=time_s, method=method),
     )
     layout.show_table(
         [
-            {"Box": _LETTERS[index], "Verdict": "Sounds" if sounds else "No better than chance", **measures}
-            for index, sounds, measures in outcome(job, "Ranking the boxes") or ()
+            {
+                "Box": _LETTERS[each.index],
+                "Verdict": "Sounds" if each.beats_chance else "No better than chance",
+                "Standard deviations above chance": each.score,
+            }
+            for each in outcome(job, "Ranking the boxes") or ()
         ]
     )
     st.button("Clear the boxes", on_click=clear)

@@ -21,6 +21,7 @@ def test_each_source_has_a_lane_and_can_be_renamed_and_followed(visitor, small_s
     expect(visitor.page.locator(".answer p")).to_contain_text(NAME)
     assert "&lt;b&gt;drum" in visitor.download("WebVTT", tmp_path).read_text()
 
+    visitor.choose("Export", "Auto-reframe")
     visitor.choose("Auto-reframe to", "1:1")
     visitor.page.wait_for_url("**aspect=1*")
     with av.open(visitor.download("Auto-reframe", tmp_path)) as file:

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+import engine
 from engine.media import open_clip
 
 OUT = Path("soundsight-out/clip")
@@ -45,3 +46,16 @@ def test_subtitles_need_a_format_that_takes_them(soundsight):
         "--format srt"
         in soundsight("export", "clip.mp4", "-f", "csv", "--subtitles", "own.srt", status=2).output
     )
+
+
+def test_saved_edits_are_made_once_however_often_the_work_is_saved(soundsight):
+    Path("first.json").write_text('[{"edit": "add", "source": 1, "start_s": 0, "end_s": 3}]')
+    Path("second.json").write_text(
+        '[{"edit": "split", "source": 1, "time_s": 1}, {"edit": "delete", "source": 1, "time_s": 0}]'
+    )
+    soundsight("save", "clip.mp4", "--edits", "first.json", "-o", "a")
+    soundsight("save", "a/clip/clip.soundsight", "--edits", "second.json", "-m", "synchrony", "-o", "b")
+    work = engine.open_work("b/clip/clip.soundsight")
+    assert work.latest().result.sources[0].spans_s == engine.locate("clip.mp4").sources[0].spans_s
+    soundsight("export", "b/clip/clip.soundsight", "-f", "rttm")
+    assert (OUT / "sources.rttm").read_text().split()[3:5] == ["1.000", "2.000"]
