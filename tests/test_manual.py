@@ -39,8 +39,9 @@ def examples(tmp_path_factory, small_scene, scene_file):
     write_strokes(folder / "strokes.json")
     (folder / "boxes.csv").write_text("time,x0,y0,x1,y1\n1.0,0.2,0.2,0.6,0.9\n2.0,0.2,0.2,0.6,0.9\n")
     (folder / "turns.rttm").write_text(
-        "".join(f"SPEAKER {s} 1 0.5 5 <NA> <NA> Ann <NA> <NA>\n" for s in "ab")
+        "".join(f"SPEAKER {s} 1 0.5 5 <NA> <NA> Ann <NA> <NA>\n" for s in ("a", "b", "clip"))
     )
+    (folder / "clip.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nHello.\n")
     (folder / "clips").mkdir()
     for stem in "ab":
         shutil.copyfile(folder / "clip.mp4", folder / "clips" / f"{stem}.mp4")
@@ -73,6 +74,8 @@ def test_the_examples_run(page, examples, tmp_path, monkeypatch):
             exec(compile(code, page.name, "exec"), namespace)
         elif language == "json" and '"strokes"' in code:
             Path("strokes.json").write_text(code)
+        elif language == "json" and '"edits"' in code:
+            Path("edits.json").write_text(code)
         elif language in ("sh", "bash"):
             for line in code.replace("\\\n", " ").splitlines():
                 run_line(line)

@@ -124,7 +124,7 @@ def test_cues_and_videos_share_a_clock_when_the_picture_starts_late(tmp_path, st
     location = shifted(TALK, 1.3)
     found = cues(engine.export_result(clip, location, "srt", tmp_path / "a.srt"))
     assert float(found[1][0]) == pytest.approx(cue_s)
-    overlay = engine.export_result(clip, location, "overlay", tmp_path / "overlay.mp4")
+    overlay = engine.export_result(clip, location, "overlay", tmp_path / "overlay.mp4", sources=[1])
     others = [
         engine.export_result(clip, location, name, tmp_path / f"{name}.mov") for name in ("matte", "cutout")
     ]

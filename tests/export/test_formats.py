@@ -51,8 +51,9 @@ def union(location, time_s):
 @pytest.mark.parametrize(
     "how", ["-c copy", "-vf scale=out_color_matrix=bt601 -colorspace bt470bg -fps_mode vfr -crf 8 -c:a copy"]
 )
-def test_overlay(exported, clip, how, tmp_path):
-    path = exported("overlay", open_clip(ffmpeg(clip.path, tmp_path / "own.mp4", how)))
+def test_overlay(exported, clip, location, how, tmp_path):
+    alone = replace(location, sources=location.sources[:1])  # the names of several would hide the numbers
+    path = exported("overlay", open_clip(ffmpeg(clip.path, tmp_path / "own.mp4", how)), alone)
     frames = decoded(path, "rgb24")
     assert [number_on(frame) for frame in frames] == NUMBERS
     assert frames[10][85, 10].tolist() == pytest.approx(RED, abs=6)
