@@ -200,7 +200,8 @@ class _PictureWriter:
 
 def _frame_of(planes: Sequence[Any], pixel_format: str) -> av.VideoFrame:
     """Each plane is an array, or after the first a level."""
-    frame = av.VideoFrame(*planes[0].shape[::-1], pixel_format)
+    height, width = planes[0].shape
+    frame = av.VideoFrame(width, height, pixel_format)
     for own, plane in zip(plane_arrays(frame, planes[0].dtype), planes, strict=True):
         own[:] = plane
     return frame

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import av
 import cv2
@@ -38,7 +38,8 @@ class Yuv(NamedTuple):
 
 def plane_arrays(frame: av.VideoFrame, dtype: type = np.uint8) -> list[np.ndarray]:
     """Views of a planar frame's own memory."""
-    return [np.frombuffer(plane, dtype).reshape(plane.height, -1)[:, : plane.width] for plane in frame.planes]
+    planes: tuple[Any, ...] = frame.planes  # PyAV's stubs do not say that they are buffers
+    return [np.frombuffer(plane, dtype).reshape(plane.height, -1)[:, : plane.width] for plane in planes]
 
 
 class Converter:

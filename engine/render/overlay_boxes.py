@@ -34,7 +34,7 @@ def draw_name(surface: Surface, time_s: float, source: Source) -> None:
     if box := source.box_at(time_s):
         text = "".join(filter(str.isprintable, source.name))[:LABEL_LETTERS] or str(source.id)
         colours = (INK, source_rgb(source.id)) if source.sounds_at(time_s) else (source_rgb(source.id), INK)
-        surface.label(text, box[:2] * surface.size_px, *colours)
+        surface.label(text, surface.size_px * box[:2], *colours)
 
 
 def _draw_trail(surface: Surface, time_s: float, source: Source) -> None:
