@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from engine.cli.folders import OutputFolder
 from engine.cli.locate import locate
 from engine.cli.options import DEFAULT_OUT, AsJson, Batch, Choice, Out, Quiet, one_of
 from engine.cli.terminal import progress_bar, say
@@ -24,9 +25,9 @@ def demo(
     chosen = DEMOS[one_of(DEMOS)(name)]
     if not (quiet or as_json):
         say(f"{chosen.title}: {chosen.summary}")
-    with progress_bar(name, quiet) as progress:
+    with OutputFolder(out / name, "demo") as folder, progress_bar(name, quiet) as progress:
         progress(Update(0.0, "Drawing the scene"))
-        video = chosen.scene.write(out / name / f"{name}.mp4")
+        video = chosen.scene.write(folder.target(f"{name}.mp4"))
     locate(Batch(videos=[video], out=out, as_json=as_json, quiet=quiet), Choice(), preview=True)
     if not (quiet or as_json):
         say("Play preview.mp4 there to see it.")

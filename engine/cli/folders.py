@@ -30,12 +30,13 @@ class OutputFolder:
         self.notes: list[str] = []
         self._subject = subject
         self._inputs = inputs
-        self._targets: dict[str, list[Any] | None] = {}
+        self._targets: dict[str, list[Any] | None] = {}  # each one's stamp when it was last looked at
 
     def target(self, name: str) -> Path:
         """The path to write the file or folder `name` at."""
         if self.is_input(name):
             raise InputError(f"{self.path / name} is an input and is never overwritten: give another --out.")
+        self._record()  # so that a kill leaves at most one file unrecorded
         if self.is_foreign(name):
             self.set_aside(name)
         self._targets.setdefault(name, self._stamp(name))
@@ -63,10 +64,14 @@ class OutputFolder:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._record()
+
+    def _record(self) -> None:
         stamps = {name: self._stamp(name) for name in self._targets}
         if written := {name: stamp for name, stamp in stamps.items() if stamp != self._targets[name]}:
             record = read_record(self.path)
             write_json(self.path / RECORD, record | {"files": record["files"] | written})
+            self._targets = stamps
 
     def _stamp(self, name: str) -> list[Any] | None:
         with suppress(OSError):

@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -16,6 +17,25 @@ def test_help_loads_no_heavy_library():
     assert "locate" in result.stdout
     assert "typer" in loaded
     assert not loaded & {"numpy", "cv2", "av", "pydantic", "streamlit", "rich"}
+
+
+def test_verbs_that_need_no_masks_make_none_and_load_no_heavy_library(tiny_video, tmp_path):
+    script = f"""
+import sys
+from engine.cli.program import program
+from engine.results import LazyMasks
+from engine.screening.row import ScreenSettings, screen_clip
+
+del LazyMasks.packed_at
+for verb in ("sync", "locate", "track"):
+    assert not program([verb, {str(tiny_video)!r}, "-q", "-o", {str(tmp_path)!r}], standalone_mode=False)
+assert screen_clip("ball", {str(tiny_video)!r}, ScreenSettings()).found
+print(*sys.modules)
+"""
+    environment = os.environ | {"SOUNDSIGHT_MASKS": "fine"}
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=environment)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert not {"torch", "streamlit", "plotly", "pandas", "sklearn", "cvxpy"} & set(result.stdout.split())
 
 
 def test_the_version_is_the_packages(soundsight):

@@ -164,7 +164,9 @@ def test_demo_leaves_a_video_to_play(soundsight, monkeypatch):
     monkeypatch.setitem(
         DEMOS, "talker", Demo("talker", "T", "", {"kind": "ball", "duration_s": 3, "size_px": (160, 90)})
     )
-    assert "preview.mp4" in soundsight("demo").stdout
+    for _ in range(2):
+        assert "preview.mp4" in soundsight("demo").stdout
+    assert [path.name for path in Path("soundsight-out").rglob("*") if path.is_dir()] == ["talker"]
     assert engine.open_clip("soundsight-out/talker/preview.mp4").duration_s == pytest.approx(3, abs=0.1)
 
 
