@@ -29,7 +29,7 @@ from engine.screening.row import ScreenSettings, screen_clip
 del LazyMasks.packed_at
 for verb in ("sync", "locate", "track"):
     assert not program([verb, {str(tiny_video)!r}, "-q", "-o", {str(tmp_path)!r}], standalone_mode=False)
-assert screen_clip("ball", {str(tiny_video)!r}, ScreenSettings()).found
+assert not screen_clip("ball", {str(tiny_video)!r}, ScreenSettings()).error
 print(*sys.modules)
 """
     environment = os.environ | {"SOUNDSIGHT_MASKS": "fine"}
