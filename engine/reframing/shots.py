@@ -62,12 +62,15 @@ class ShotSummary:
         return (lines[0] / height, (lines[-1] + 3) / height) if len(lines) else None
 
     def busiest(self) -> np.ndarray:
-        """(T, 2) the most salient place, for a shot in which nobody is known."""
+        """(T, 2) the most salient place, nearer the middle if in doubt, for a shot with nobody known."""
         places = []
         for each in self.saliency:
             height, width = each.shape
+            middle = cv2.getGaussianKernel(height, height / 2) * cv2.getGaussianKernel(width, width / 3).T
             x, y = cv2.minMaxLoc(
-                cv2.GaussianBlur(each, (0, 0), max(height, width) / 14, borderType=cv2.BORDER_CONSTANT)
+                cv2.GaussianBlur(
+                    each * middle, (0, 0), max(height, width) / 14, borderType=cv2.BORDER_CONSTANT
+                )
             )[3]
             places.append(((x + 0.5) / width, (y + 0.5) / height) if each.any() else (0.5, 0.5))
         held = ((np.array(self.times_s) - self.times_s[0]) // HOLD_S).astype(int)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from engine.results.spans import close_gaps, merged, runs, spans_to_flags
 LEAD_S = 0.12  # an editor cuts just before the next voice starts
 LOST_S = 1.0  # a head that is missed for this long has only turned away
 SHORTEST_S = 0.8
+MOST_FACES = 16  # of a crowd, in one shot
 STEP_S = 0.08
 
 # The choice maximises the seconds in which what sounds is shown. These weigh against one such second.
@@ -50,8 +52,19 @@ class Subject:
 def subjects_in(shot: ShotSummary, location: Location) -> list[Subject]:
     """The sources and faces that the shot shows, and last its busiest place, which is always there."""
     times_s = np.array(shot.times_s)
-    known: list[Source | Face] = [*location.sources, *location.silent_faces, *filter(None, [location.guess])]
-    subjects = [_subject(each, times_s, each is location.guess, location.cuts_s) for each in known]
+    edges_s = np.array([-np.inf, *location.cuts_s, np.inf]) - 1e-4
+    after = np.searchsorted(edges_s, (times_s[0] + times_s[-1]) / 2)
+
+    def within(known: Source | Face) -> slice:
+        """Only boxes from between the same cuts count: the nearest in time may belong to the next shot."""
+        return slice(*np.searchsorted(known.times_s, edges_s[after - 1 : after + 1]))
+
+    def presence(face: Face) -> float:
+        return float(np.nansum(np.ptp(face.boxes[within(face), 1::2], axis=1)))
+
+    faces = heapq.nlargest(MOST_FACES, location.silent_faces, presence)
+    known: list[Source | Face] = [*location.sources, *faces, *filter(None, [location.guess])]
+    subjects = [_subject(each, within(each), times_s, each is location.guess) for each in known]
     place, always = shot.busiest()[:, None], np.ones(len(times_s), bool)
     busiest = Subject(
         "Main subject", place + np.array([[-0.15], [0.15]]), always, ~always, False, -UNKNOWN_COST
@@ -59,13 +72,7 @@ def subjects_in(shot: ShotSummary, location: Location) -> list[Subject]:
     return [*filter(None, subjects), busiest]
 
 
-def _subject(
-    known: Source | Face, times_s: np.ndarray, is_guess: bool, cuts_s: Sequence[float]
-) -> Subject | None:
-    # Only boxes from between the same cuts count: the nearest in time may belong to the next shot.
-    edges_s = np.array([-np.inf, *cuts_s, np.inf])
-    after = np.searchsorted(edges_s, (times_s[0] + times_s[-1]) / 2 + 1e-4)
-    own = slice(*np.searchsorted(known.times_s, edges_s[after - 1 : after + 1] - 1e-4))
+def _subject(known: Source | Face, own: slice, times_s: np.ndarray, is_guess: bool) -> Subject | None:
     own_s, boxes = known.times_s[own], known.boxes[own]
     found = np.isfinite(boxes).all(axis=1)
     if not found.any():

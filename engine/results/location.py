@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -60,7 +61,8 @@ class Source:
         return (soft if size_px is None else cv2.resize(soft, size_px)) >= INSIDE
 
     def sounds_at(self, time_s: float) -> bool:
-        return any(start_s <= time_s < end_s for start_s, end_s in self.spans_s)
+        begun = bisect.bisect_right(self.spans_s, time_s, key=lambda span_s: span_s[0])
+        return begun > 0 and bool(time_s < self.spans_s[begun - 1][1])
 
 
 @dataclass(frozen=True, eq=False)
