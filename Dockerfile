@@ -6,7 +6,9 @@ WORKDIR /opt/soundsight
 COPY requirements.txt .
 RUN pip install --no-cache-dir -r requirements.txt
 COPY . .
-RUN pip install --no-cache-dir --no-deps .
+# With EXTRAS=models the masks are fine, and the image is several gigabytes larger.
+ARG EXTRAS=""
+RUN pip install --no-cache-dir --constraint requirements.txt ".[$EXTRAS]"
 
 USER 1000
 ENV HOME=/home/soundsight

@@ -60,15 +60,14 @@ class Server:
 @contextmanager
 def serve(data_dir: Path, command: Sequence = AS_HOSTED, **settings: object) -> Iterator[Server]:
     """The app on a free loopback port. `settings` are `HostSettings`."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     settings = {"data_dir": data_dir, "prepare_ahead": False, **settings}
     variables = {f"SOUNDSIGHT_{name.upper()}": str(value) for name, value in settings.items()}
     for name, value in {"ADDRESS": "127.0.0.1", "PORT": str(port), "HEADLESS": "true"}.items():
         variables[f"STREAMLIT_SERVER_{name}"] = value
     process = psutil.Popen(command, env=os.environ | variables, stdout=subprocess.DEVNULL)
     try:
-        _wait_until_listening(process, port)
+        wait_until_listening(process, port)
         yield Server(f"http://127.0.0.1:{port}", process)
     finally:
         process.terminate()
@@ -76,7 +75,12 @@ def serve(data_dir: Path, command: Sequence = AS_HOSTED, **settings: object) -> 
             stuck.kill()
 
 
-def _wait_until_listening(process: psutil.Popen, port: int) -> None:
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_until_listening(process: subprocess.Popen, port: int) -> None:
     deadline_s = time.monotonic() + _START_S
     while process.poll() is None and time.monotonic() < deadline_s:
         with socket.socket() as probe:
@@ -87,11 +91,14 @@ def _wait_until_listening(process: psutil.Popen, port: int) -> None:
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
+def chromium(*options: str) -> Iterator[Browser]:
     """The system's Chromium. Playwright's own build cannot play H.264."""
     if not (program := shutil.which("chromium")):
         raise RuntimeError("Chromium is not installed: on Debian, `apt-get install chromium`.")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=program, args=options) as browser,
+    ):
         yield browser
 
 

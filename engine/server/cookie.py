@@ -41,4 +41,5 @@ def _cookie(request: HTTPConnection) -> str:
     # Hosting services show the app in a frame on their own site, where only a partitioned cookie is kept.
     secure = request.headers.get("x-forwarded-proto", request.url.scheme) == "https"
     reach = "SameSite=None; Secure; Partitioned" if secure else "SameSite=Lax"
-    return f"{COOKIE}={token}; Max-Age={_LIFE_S}; Path=/; HttpOnly; {reach}"
+    # With no Path it goes only to the page's own folder, and not to other apps behind the same proxy.
+    return f"{COOKIE}={token}; Max-Age={_LIFE_S}; HttpOnly; {reach}"

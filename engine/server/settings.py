@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import psutil
 from platformdirs import user_data_path
 from pydantic import Field, TypeAdapter, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -20,9 +22,31 @@ LOCAL_DEFAULTS = {
     "keep_hours": None,
     "disk_mb": 100_000,
     "visitor_disk_mb": 100_000,
+    "workers": 2,
     "job_memory_mb": 8000,
     "stall_s": 600,
 }
+_SERVER_MB = 400
+_LEAST_JOB_MB, _AMPLE_JOB_MB = 500, 3000  # for a short clip with rough masks, and for any with fine ones
+_CGROUP_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
+
+
+def memory_limit_mb() -> float:
+    """In a container, psutil gives the memory of the machine around it."""
+    limits_bytes = [psutil.virtual_memory().total]
+    for path in _CGROUP_LIMITS:
+        with suppress(OSError, ValueError):  # "max" is no limit
+            limits_bytes.append(int(path.read_text()))
+    return min(limits_bytes) / 1e6
+
+
+def _workers(settings: dict[str, Any]) -> int:
+    return 2 if settings.get("memory_mb", 0) - _SERVER_MB >= 4 * _LEAST_JOB_MB else 1
+
+
+def _job_memory_mb(settings: dict[str, Any]) -> float:
+    share_mb = (settings.get("memory_mb", 0) - _SERVER_MB) // settings.get("workers", 1)
+    return min(max(share_mb, _LEAST_JOB_MB), _AMPLE_JOB_MB)
 
 
 class HostSettings(BaseSettings):
@@ -38,10 +62,17 @@ class HostSettings(BaseSettings):
         description="Holds visitors' files, shares and the gallery.",
     )
     prepare_ahead: bool = Field(True, description="Start the workers and analyse the demos at start-up.")
-    workers: int = Field(2, ge=1, description="How many jobs run at once, each in a process.")
+    memory_mb: float = Field(
+        default_factory=memory_limit_mb, gt=0, description="For the server and its workers."
+    )
+    workers: int = Field(
+        default_factory=_workers, ge=1, description="How many jobs run at once, each in a process."
+    )
     queue_length: int = Field(64, ge=1, description="How many jobs may wait.")
     visitor_jobs: int = Field(12, ge=1, description="How many of them may be one visitor's.")
-    job_memory_mb: float = Field(1050, gt=0, description="A job that takes more memory is stopped.")
+    job_memory_mb: float = Field(
+        default_factory=_job_memory_mb, gt=0, description="A job that takes more is stopped."
+    )
     stall_s: float = Field(120, gt=0, description="A job that reports no progress for this long is stopped.")
     upload_mb: float = Field(200, gt=0, description="The largest upload.")
     length_s: float = Field(600, gt=0, description="The longest clip.")
