@@ -96,15 +96,14 @@ def test_every_verb_and_public_name_is_described():
 
 
 def test_the_hosting_page_has_every_setting_with_its_defaults():
-    text, public, local = (
-        (ROOT / "docs" / "hosting.md").read_text("utf-8"),
-        HostSettings(),
-        HostSettings(local=True),
-    )
+    text = (ROOT / "docs" / "hosting.md").read_text("utf-8")
     for name in HostSettings.model_fields:
         (row,) = re.findall(rf"^\| `{name.upper()}` \| (.*?) \| (.*?) \|", text, re.MULTILINE)
-        if name != "data_dir":
-            assert [float(cell.replace(",", "")) for cell in row] == [
-                getattr(public, name),
-                getattr(local, name),
-            ]
+        for cell, local in zip(row, (False, True), strict=True):
+            if cell[0].isdigit():
+                assert float(cell.replace(",", "")) == getattr(HostSettings(local=local), name), name
+    by_memory = re.findall(r"^\| ([\d,]+) \| (\d) \| ([\d,]+) \|", text, re.MULTILINE)
+    assert by_memory
+    for memory_mb, *defaults in ([int(cell.replace(",", "")) for cell in row] for row in by_memory):
+        settings = HostSettings(memory_mb=memory_mb)
+        assert [settings.workers, settings.job_memory_mb] == defaults
