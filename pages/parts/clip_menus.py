@@ -22,7 +22,7 @@ def range_menu(session: ClipSession) -> None:
 
     def use(whole_clip: bool) -> None:
         state = st.session_state
-        first_s, last_s = (0, whole.end_s) if whole_clip else (state[f"from-{key}"], state[f"to-{key}"])
+        first_s, last_s = (0.0, whole.end_s) if whole_clip else (state[f"from-{key}"], state[f"to-{key}"])
         chosen = state.get(f"track-{key}", track)
         session.select(start_s=max(first_s, whole.start_s), end_s=last_s, sound_track=chosen)
 
