@@ -17,7 +17,7 @@ from pages.parts.clip_bar import open_session
 from pages.parts.method_form import method_form
 from pages.parts.player import play, player_for
 from pages.parts.progress import outcome
-from pages.parts.reference import prediction_menu, reference_menu, score_table, scores_of
+from pages.parts.reference import announce, prediction_menu, reference_menu, score_table, scores_of
 from pages.parts.tab import bound
 
 
@@ -90,7 +90,7 @@ with areas.main:
         seconds = {title: each.seconds for title, each in locations.items()}
         table = [row | {"run time (s)": seconds.get(str(row["Result"]), "")} for row in rows]
         layout.show_table(table)
-        layout.reveal_if_edited(session, "outlines", "reference", ready=bool(scores))
+        announce(session, scores)
     layout.show_charts(charts := score_charts(scores))
     if (
         steps := st.expander("How it works", key="compare-diagnostics", on_change="rerun")

@@ -47,7 +47,7 @@ class GalleryEntry:
 
     @property
     def copy_id(self) -> str:
-        """The id of a visitor's own copy."""
+        """The id of a visitor's own copy; only its start while the entry has no fingerprint."""
         return gallery_copy_id(self.id, self.fingerprint)
 
     @property

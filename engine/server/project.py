@@ -87,7 +87,7 @@ class Project:
 
 def gallery_copy_id(entry_id: str, fingerprint: str) -> str:
     """It changes when the host replaces the entry's clip."""
-    return f"{_GALLERY_COPY}{entry_id}-{fingerprint[:12]}"
+    return f"{_GALLERY_COPY}{entry_id}.{fingerprint[:12]}"
 
 
 def link_or_copy(source: str | Path, target: str | Path) -> None:

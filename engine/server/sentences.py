@@ -64,8 +64,8 @@ def silence_note(locations: Mapping[str, Location], times_s: Sequence[float]) ->
         if each.found and not any(source.sounds_at(t) for t in times_s for source in each.sources)
     ]
     return (
-        f"{' and '.join(silent)} heard no source on the reference's frames, so marks nothing there and has "
-        "an IoU of 0. Draw the reference on a frame where the source sounds."
+        f"For {' and '.join(silent)}, no source sounds on the reference's frames, so the IoU is 0. "
+        "Draw the reference on a frame where the source is heard."
     ) * bool(silent)
 
 

@@ -57,9 +57,8 @@ class ClipSession:
         def edited(work: Work) -> Work:
             self.history.record(work, fields)
             shown = self._shown and work.result(self._shown)
-            return (work.with_sources_pinned(shown) if isinstance(shown, Location) else work).changed(
-                **fields
-            )
+            work = work.with_sources_pinned(shown) if isinstance(shown, Location) else work
+            return work.changed(**fields)
 
         self._update(edited)
 
@@ -73,6 +72,15 @@ class ClipSession:
     def select(self, **changes: Any) -> None:
         """Change the range, the audio track or the test shift."""
         self._update(lambda work: work.changed(clip=replace(work.clip, **changes)))
+
+    def forget(self, slot: str) -> None:
+        """Drop the results of a slot's method, so that they are made anew."""
+
+        def without(work: Work) -> Work:
+            kept = (each for each in work.analyses if each.request.choice != work.method(slot))
+            return replace(work.pinned(), analyses=tuple(kept), nudge_ms=0.0)
+
+        self._update(without)
 
     def open_range(self) -> Job:
         """The job that makes `clip` the part that the work names."""

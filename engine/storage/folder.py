@@ -21,7 +21,7 @@ class WorkFolder:
     def __init__(self, folder: Path) -> None:
         self._results, self._choices = folder / f"work{SUFFIX}", folder / f"choices{SUFFIX}"
         self._lock = _locks.setdefault(folder, threading.RLock())
-        self._read: dict[Path, tuple[tuple[int, int], Work]] = {}
+        self._read: dict[Path, tuple[tuple[int, ...], Work]] = {}
 
     @property
     def edited(self) -> bool:
@@ -72,6 +72,6 @@ def _large(work: Work) -> dict[str, Any]:
     return {"analyses": work.analyses, "reference": work.reference, "prediction": work.prediction}
 
 
-def _version(path: Path) -> tuple[int, int]:
+def _version(path: Path) -> tuple[int, ...]:
     status = path.stat()
-    return status.st_ino, status.st_mtime_ns
+    return status.st_ino, status.st_size, status.st_mtime_ns

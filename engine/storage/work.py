@@ -154,7 +154,7 @@ class Work:
         """The work with new values, and without the results and the nudge that these outdate."""
         work = replace(self, **fields)
         if moved := part_of(work.clip) != part_of(self.clip):
-            work = replace(work, analyses=(), source_tracks=self._pinned().source_tracks)
+            work = replace(work, analyses=(), source_tracks=self.pinned().source_tracks)
         if moved or work.request("sync") != self.request("sync"):
             work = replace(work, nudge_ms=fields.get("nudge_ms", 0.0))
         return work
@@ -204,13 +204,13 @@ class Work:
 
     def identified(self, location: Location) -> Location:
         """A new result whose sources have the ids under which the user knows them."""
-        tracks = self._pinned().source_tracks
+        tracks = self.pinned().source_tracks
         taken = {*self.names, *(stroke.source for stroke in self.strokes)}
         return renumbered(location, tracks, taken) if tracks else location
 
     def with_result(self, request: Request, result: Location | Offset) -> Work:
         """The work with a new result, whose sources get the ids under which the user knows them."""
-        work = self._pinned()
+        work = self.pinned()
         return work.with_analysis(work._renumbered(Analysis(**vars(request), result=result)))
 
     def with_analysis(self, new: Analysis) -> Work:
@@ -281,7 +281,7 @@ class Work:
             **options,
         )
 
-    def _pinned(self) -> Work:
+    def pinned(self) -> Work:
         """Names and strokes from a file were given to the sources of the result that they came with."""
         location = self.result(self.request("locate").uncorrected)
         unpinned = (self.names or self.strokes or self.edits) and not self.source_tracks

@@ -69,8 +69,10 @@ def _finish_upload(here: Tab) -> None:
 
 
 def _picker(here: Tab, entries: dict[str, GalleryEntry]) -> str:
-    last_chosen, copies = here.workspace.last_chosen, {entry.copy_id for entry in entries.values()}
-    own = (each for each in here.workspace.projects() if each.id not in copies and not each.is_spare_copy)
+    last_chosen, copies = here.workspace.last_chosen, tuple(entry.copy_id for entry in entries.values())
+    own = (
+        each for each in here.workspace.projects() if not (each.id.startswith(copies) or each.is_spare_copy)
+    )
     titles = {project.id: project.name for project in own}
     titles = dict(reversed(titles.items()))
     titles |= {id: f"{'Demo' if each.demo else 'Gallery'}: {each.title}" for id, each in entries.items()}

@@ -13,14 +13,12 @@ from engine.render.diagnostics import how_it_works
 from engine.render.html import panel_html
 from engine.results import Location
 from engine.server import Job
-from engine.server.jobs import digest
 from engine.server.markup import Row, answer_html, card_html, notice_html, table_html
 from engine.server.presentation import Panel
 from engine.server.sentences import length_text
 from engine.server.session import ClipSession
 from engine.storage.request import Request
 from engine.storage.work import renamed
-from pages.parts.components import mount
 from pages.parts.progress import outcome
 
 if TYPE_CHECKING:
@@ -134,10 +132,3 @@ def undo_buttons(session: ClipSession, *names: str, then: Callable[[], None] = l
         }
         disabled = not possible(session.work, names)
         st.button(name.title(), key=name, on_click=step, args=(act,), disabled=disabled, **shown)
-
-
-def reveal_if_edited(session: ClipSession, *names: str, ready: bool) -> None:
-    """Scroll here once what follows from an edit of these fields is `ready`."""
-    edits = [id(step) for step in session.history.done if step.keys() & set(names)]
-    if edits and ready:
-        mount("reveal", "reveal-edit", {"news": digest(edits)})

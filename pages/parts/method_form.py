@@ -39,9 +39,13 @@ def method_form(session: ClipSession, task: Task, panel: str = "") -> Request | 
         st.caption(method.summary)
         values = _values(method, session.work.method(slot))
         for name, field in method.settings_type.model_json_schema()["properties"].items():
-            widget, change = _widget(field), partial(set_value, name, field["default"])
-            about = {"help": field.get("description"), "name": f"{slot}-{method.name}-{name}"}
-            bound(widget, f"`{name}`", values[name], change, **about)
+            (widget, options), change = _widget(field), partial(set_value, name, field["default"])
+            options |= {"help": field.get("description"), "name": f"{slot}-{method.name}-{name}"}
+            bound(widget, f"`{name}`", values[name], change, **options)
+        about_again = "Results are kept as they were made. Use this after an upgrade, or after adding models."
+        st.button(
+            "Analyse again", key=f"anew-{slot}", help=about_again, on_click=session.forget, args=(slot,)
+        )
     if method.longest_s is not None and session.clip.duration_s > method.longest_s:
         _offer_range(session, method.name, method.longest_s, slot)
         return None
@@ -61,17 +65,20 @@ def _strokes_switch(session: ClipSession, task: Task) -> None:
 
 
 def _values(method: Method, choice: MethodChoice) -> dict[str, Any]:
+    """With the defaults, as their fields' own types. Saved work may hold settings that the method refuses."""
+    defaults = method.settings({}).model_dump(mode="json")
     with suppress(InputError):
-        return method.settings(choice.settings).model_dump(mode="json")
-    return method.settings({}).model_dump(mode="json")
+        return method.settings(defaults | choice.settings).model_dump(mode="json")
+    return method.settings(defaults).model_dump(mode="json")
 
 
-def _widget(field: dict[str, Any]) -> Callable[..., Any]:
+def _widget(field: dict[str, Any]) -> tuple[Callable[..., Any], dict[str, Any]]:
+    """The widget for a setting, and its options."""
     field = field | field.get("anyOf", [{}])[0]
     if "enum" in field:
-        return partial(st.selectbox, options=field["enum"])
+        return st.selectbox, {"options": field["enum"]}
     if field["type"] == "boolean":
-        return st.toggle
+        return st.toggle, {}
     kind = int if field["type"] == "integer" else float
     options: dict[str, Any] = {
         option: kind(field[name])
@@ -79,7 +86,7 @@ def _widget(field: dict[str, Any]) -> Callable[..., Any]:
         if name in field
     }
     options |= {"step": 1} if kind is int else {"format": "%g", "step": abs(field["default"] or 1) / 10}
-    return partial(st.number_input, value=None if field["default"] is None else "min", **options)
+    return st.number_input, options
 
 
 def _offer_range(session: ClipSession, method: str, longest_s: float, slot: str) -> None:

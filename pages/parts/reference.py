@@ -51,6 +51,16 @@ def scores_of(
     return scores if finished or len(scores) == len(results) else {}
 
 
+def announce(session: ClipSession, scores: Mapping[str, Scores]) -> None:
+    """Tell the scores that a new reference has changed, since their table may be out of view."""
+    figures = [f"{each.average_precision:.2f}" for each in scores.values() if each.frames]
+    truth = session.key(session.work.outlines, upload_key(session.work.reference))
+    if figures and st.session_state.get("reference") and st.session_state.get("announced", truth) != truth:
+        st.toast(f"Average precision, in the panels' order: {', '.join(figures)}", icon=":material/score:")
+    if figures or not (session.work.reference or session.work.outlines):
+        st.session_state.announced = truth
+
+
 def score_table(scores: Mapping[str, Scores]) -> list[dict[str, str | float]]:
     figures = {title: each.figures() for title, each in scores.items()}
     names = [name for name in FIGURES if any(name in each for each in figures.values())]
@@ -110,6 +120,8 @@ def _drawing(session: ClipSession, player: PlayerSettings) -> None:
     def add(drawn: Drawn) -> None:
         if len(drawn.points) >= 3:
             session.edit(outlines=(*session.work.outlines, Outline(drawn.time_s, drawn.points)))
+        else:
+            clear_canvas()
 
     outlines, reference = session.work.in_range("outlines"), session.work.reference
     in_use = reference and _described(reference)

@@ -72,8 +72,8 @@ def bound(
     shown, edition = here.widgets.get(name, (value, 0))
     edition += shown != value
     here.widgets[name] = value, edition
-    st.session_state.setdefault(key := f"{name}-{edition}", value)
-    if (new := widget(label, key=key, **options)) != value:
+    options |= {"index": list(options["options"]).index(value)} if "options" in options else {"value": value}
+    if (new := widget(label, key=f"{name}-{edition}", **options)) != value:
         change(new)
         here.widgets[name] = new, edition
     return new

@@ -75,6 +75,7 @@ class Tester(Visitor):
                 "Input.dispatchTouchEvent",
                 {"type": "touchMove" if k else "touchStart", "touchPoints": [place]},
             )
+            self.page.evaluate("new Promise(requestAnimationFrame)")  # or the browser merges the moves
         device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
     def second_tab(self):

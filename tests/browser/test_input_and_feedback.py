@@ -68,8 +68,10 @@ def test_every_tool_works_by_touch_with_the_tools_in_view(new_visitor, give, cli
     visitor.page.get_by_text("Upload or draw a reference").tap()
     for tool, count in (("Box", "one shape"), ("Outline", "two shapes")):
         use(tool)
-        visitor.page.locator(".st-key-canvas .screen").scroll_into_view_if_needed()
-        visitor.touch((0.2, 0.2), (0.6, 0.3), (0.5, 0.7))
+        visitor.page.locator(".st-key-canvas .screen").evaluate(
+            "(it) => it.scrollIntoView({ block: 'center' })"
+        )
+        visitor.touch((0.2, 0.2), (0.4, 0.2), (0.6, 0.3), (0.6, 0.5), (0.5, 0.7))
         expect(visitor.page.get_by_text(f"In use: {count}")).to_be_attached()
         visitor.wait_until_idle()
     np.testing.assert_allclose(project.work().outlines[0].points[::2], [(0.2, 0.2), (0.5, 0.7)], atol=0.02)
@@ -121,7 +123,7 @@ def test_a_failure_comes_into_view_and_a_score_of_nothing_is_explained(visitor, 
     early = replace(found, sources=(replace(found.sources[0], spans_s=((0, 1),)),))
     give(visitor, clip, early, outlines=(Outline.box(3, 0, 0, 1, 1),))
     visitor.open("compare?b=synchrony")
-    expect(visitor.page.get_by_role("note")).to_contain_text("heard no source on the reference's frames")
+    expect(visitor.page.get_by_role("note")).to_contain_text("no source sounds on the reference's frames")
     visitor.page.get_by_text("Upload or draw a reference").click()
     expect(upload := visitor.page.get_by_label("Upload a zip")).to_be_attached()
     visitor.wait_until_idle()

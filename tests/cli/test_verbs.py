@@ -187,3 +187,19 @@ def test_the_app_listens_on_loopback_unless_public():
     assert "--server.address=127.0.0.1" in streamlit_options(None, public=False, at_terminal=True)
     assert "--browser.gatherUsageStats=false" in streamlit_options(80, public=True, at_terminal=True)
     assert app_script().exists()
+
+
+def test_sync_and_repair_use_the_saved_settings_and_result(soundsight):
+    clip, location = engine.open_clip("clip.mp4"), sample_location(frames=75)
+    offset = replace(location.offset, offset_ms=700, interval_ms=(690, 710), pieces=())
+    analysis = engine.Analysis("locate", "synchrony", {"max_offset_s": 0.9}, replace(location, offset=offset))
+    engine.save_work(engine.Work.of(clip, analyses=(analysis,), nudge_ms=100), "mine.soundsight")
+    for verb in ("unpack", "sync"):
+        soundsight(verb, "mine.soundsight", "--out", verb)
+        assert read("sync.json", Path(verb, "mine"))["offset_ms"] == 700
+    (piece,) = json.loads(soundsight("repair", "mine.soundsight", "--json").stdout)["pieces"]
+    assert piece["start_offset_ms"] == 600
+
+    write_strokes(Path("strokes.json"))
+    soundsight("save", "mine.soundsight", "--strokes", "strokes.json", "--out", "again")
+    assert engine.open_work("again/mine/mine.soundsight").request("sync").settings == {"max_offset_s": 0.9}

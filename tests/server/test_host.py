@@ -59,3 +59,14 @@ def test_everyone_waits_for_one_preparation(make_host, tiny_video):
     job = host.prepare(entry)
     assert host.prepare(entry) is job
     assert job.result() == entry
+
+
+def test_adding_a_clip_replaces_only_the_one_with_its_whole_title(make_host, tiny_video, tmp_path):
+    gallery, start = make_host().gallery, "A long title, " * 5
+    (other := tmp_path / tiny_video.name).write_bytes(tiny_video.read_bytes() + bytes(8))
+    for video, title in ((tiny_video, start + "one"), (other, start + "two"), (tiny_video, ""), (other, "")):
+        gallery.add(video, title=title)
+    assert len(ids := [each.id for each in gallery.entries()]) == len(DEMOS) + 4
+    gallery.add(other)
+    assert gallery.add(other, title=start + "one").project.video.read_bytes() == other.read_bytes()
+    assert [each.id for each in gallery.entries()] == ids

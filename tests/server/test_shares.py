@@ -7,6 +7,7 @@ import pytest
 import engine
 from engine.errors import InputError, LimitError
 from engine.server.disk import sweep
+from engine.server.shares import Shares
 from tests.storage.samples import sample_work
 
 
@@ -64,3 +65,13 @@ def test_links_are_limited(shared):
     assert host.shares.publish(maker, copy_of(project)).token != share.token
     with pytest.raises(LimitError, match="2 links"):
         host.shares.publish(maker, copy_of(project))
+
+
+def test_a_link_lasts_as_long_as_was_promised(shared):
+    host, maker, project, share = shared
+    stricter = host.settings.model_copy(update={"disk_mb": 0.01, "share_days": 1e-9})
+    sweep(stricter)
+    assert not project.folder.exists()
+    assert Shares(stricter).made_by(maker) == [share]
+    with pytest.raises(LimitError, match="no room for more links"):
+        Shares(stricter).publish(maker, copy_of(host.shares.open(share.token)))

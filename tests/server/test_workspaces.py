@@ -4,7 +4,7 @@ import time
 import pytest
 
 import engine
-from engine.errors import InputError, LimitError
+from engine.errors import InputError, LimitError, MediaError
 from engine.server.disk import sweep
 from engine.storage.saved import save_work
 from tests.storage.samples import sample_work
@@ -106,3 +106,20 @@ def test_saved_work_opens_with_its_own_clip_or_the_current_one(make_host, upload
         workspace.add_upload("w.soundsight", save_work(work, path))
     assert len(workspace.projects()) == 3
     assert not path.exists()
+
+
+def test_on_ones_own_machine_work_stays_until_it_is_deleted(make_host, upload):
+    local = make_host(local=True)
+    project = upload(mine := local.workspaces.open())
+    last_used(mine, 24 * 1000)
+    for host in (local, make_host(local=True, disk_mb=0.01), make_host(disk_mb=0.01)):
+        sweep(host.settings, MB)
+    assert local.workspaces.open(mine.token).projects() == [project]
+
+
+def test_a_file_that_is_refused_leaves_nothing(make_host):
+    workspace = make_host().workspaces.open()
+    (path := workspace.folder / "upload").write_text("no video")
+    with pytest.raises(MediaError, match=r"notes\.mp4"):
+        workspace.add_upload("notes.mp4", path)
+    assert not any(each.is_file() for each in workspace.folder.rglob("*"))
