@@ -31,6 +31,8 @@ def scores_of(
     """Each result's scores by its title, once all have been tried. Until then their progress is shown."""
     truth = session.work.in_range("outlines") or session.work.reference
     if not truth:
+        if slot == "compare":
+            st.caption("Scores need a reference: masks or boxes that say where the source really is.")
         return {}
     scores, finished = {}, True
     truth_key = truth if isinstance(truth, tuple) else upload_key(truth)
@@ -56,7 +58,7 @@ def announce(session: ClipSession, scores: Mapping[str, Scores]) -> None:
     figures = [f"{each.average_precision:.2f}" for each in scores.values() if each.frames]
     truth = session.key(session.work.outlines, upload_key(session.work.reference))
     if figures and st.session_state.get("reference") and st.session_state.get("announced", truth) != truth:
-        st.toast(f"Average precision, in the panels' order: {', '.join(figures)}", icon=":material/score:")
+        st.toast(f"Average precision, in the panels' order: {', '.join(figures)}", icon=":material/info:")
     if figures or not (session.work.reference or session.work.outlines):
         st.session_state.announced = truth
 
@@ -71,8 +73,6 @@ def score_table(scores: Mapping[str, Scores]) -> list[dict[str, str | float]]:
 
 def reference_menu(session: ClipSession, player: PlayerSettings) -> None:
     """Upload a reference, or draw one. Either can be undone."""
-    if not (session.work.reference or session.work.in_range("outlines")):
-        st.caption("Scores and charts need a reference: masks or boxes that say where the source really is.")
     if not (menu := st.expander("Upload or draw a reference", key="reference", on_change="rerun")).open:
         return
     with menu:
