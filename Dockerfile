@@ -8,7 +8,7 @@ RUN pip install --no-cache-dir -r requirements.txt
 COPY . .
 # With EXTRAS=models the masks are fine, and the image is several gigabytes larger.
 ARG EXTRAS=""
-RUN pip install --no-cache-dir --constraint requirements.txt ".[$EXTRAS]"
+RUN pip install --no-cache-dir --constraint requirements.txt ".${EXTRAS:+[$EXTRAS]}"
 
 USER 1000
 ENV HOME=/home/soundsight
