@@ -1,4 +1,4 @@
-"""Try truncated and bit-flipped videos, saved work, strokes and mask zips under a cap on memory and time.
+"""Try truncated and bit-flipped copies of every kind of input, under a cap on memory and time.
 
 Usage: python -m benchmarks.damage [--count 150] [--seed 0] [--keep DIR]
 """

@@ -9,7 +9,7 @@ import numpy as np
 
 import engine
 from engine.errors import SoundsightError
-from engine.evaluation import read_reference, score
+from engine.evaluation import read_prediction, read_reference, score
 from engine.render.overlay import VIEWS, OverlayStyle, draw_overlay
 from engine.scenes import Scene
 from engine.storage.cache import NO_CACHE, use_cache
@@ -45,7 +45,16 @@ def make_originals(folder):
     }
     saved = engine.save_work(engine.Work.of(clip, **fields), folder / "work.soundsight", video=video)
     videos = [folder / name for name in CONTAINERS]
-    return video, {"video": videos, "saved work": [saved], "strokes": [strokes], "masks": [masks]}
+    others = {"saved work": [saved], "strokes": [strokes], "masks": [masks]}
+    return video, {"video": videos, **others, "predictions": _write_predictions(folder)}
+
+
+def _write_predictions(folder):
+    arrays, table, turns = paths = [folder / name for name in ("heat.npz", "boxes.csv", "turns.rttm")]
+    np.savez(arrays, times=[0.5, 1.0], heat=np.random.default_rng(0).random((2, 9, 16)))
+    table.write_text("video,time,sounding,x,y,w,h\nclip,0.5,1,8,9,40,50\nclip,1,0,8,9,40,50\nb,2,1,0,0,1,1\n")
+    turns.write_text("".join(f"SPEAKER clip 1 {k}.25 1.5 <NA> <NA> p{k} <NA> <NA>\n" for k in range(2)))
+    return paths
 
 
 def damaged(content, random):
@@ -83,6 +92,8 @@ def use(kind, path, video, progress):
                 stroke_mask(stroke, (clip.width, clip.height))
         elif kind == "masks":
             score(read_reference(path, clip), engine.locate(clip))
+        elif kind == "predictions":
+            score(read_reference(path, clip), read_prediction(path, clip), clip=clip)
         else:
             work = engine.open_work(path)
             unpack_video(path, path.with_suffix(".mp4"))

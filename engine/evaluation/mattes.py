@@ -6,6 +6,7 @@ import math
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
+from tokenize import TokenError
 from typing import IO
 
 import numpy as np
@@ -61,7 +62,7 @@ def read_npz(path: Path, clip: Clip, name: str, soft: bool) -> MapSequence:
                 )
             with archive.open(member) as file:
                 maps = prediction_from_maps(times_s, _first_axis(file, 3, name), origin=name).maps
-    except DAMAGED:
+    except (*DAMAGED, TokenError, TypeError):  # NumPy parses an array's header as Python
         raise InputError(f"{name} is damaged, or is not a NumPy archive.") from None
     check_shape(name, maps.width, maps.height, clip, stretched=soft)
     maps = labels_as_certain(maps)

@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Callable, Hashable
 from functools import cache
 from itertools import pairwise
+from tokenize import TokenError
 from typing import Any, TypeVar, cast
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
@@ -21,7 +22,17 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter
 T = TypeVar("T")
 
 DOCUMENT = "content.json"
-DAMAGE = (BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, RuntimeError, OSError)
+DAMAGE = (
+    BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    ValueError,
+    TypeError,
+    RuntimeError,
+    OSError,
+    TokenError,
+)
 """What zipfile, json, NumPy and pydantic raise between them when an archive is not as it was written."""
 
 

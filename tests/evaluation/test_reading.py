@@ -1,3 +1,5 @@
+import zipfile
+
 import numpy as np
 import pytest
 
@@ -43,6 +45,14 @@ def test_arrays_are_probabilities_in_a_prediction_and_masks_in_a_reference(clip,
         np.savez(tmp_path / "a.npz", **arrays)
         with pytest.raises(InputError, match=cause):
             read_prediction(tmp_path / "a.npz", clip)
+
+
+def test_an_array_whose_header_is_cut_short_is_damaged(clip, tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.npz", "w") as archive:
+        for name in ("times.npy", "heat.npy"):
+            archive.writestr(name, b"\x93NUMPY\x01\x00\x02\x00{\n")
+    with pytest.raises(InputError, match="is damaged"):
+        read_prediction(tmp_path / "a.npz", clip)
 
 
 def test_turns_are_read_beside_masks_and_kept_in_saved_work(clip, tmp_path):
