@@ -147,15 +147,17 @@ def _page(
         first, *by_category = map(_table, mean_tables(summaries))
         charts = "".join(map(figure_html, score_charts(overall).values()))
         body += "<h2>Means</h2><p>Over the clips that every method could score, with 95% intervals.</p>"
-        body += f'{first}<div class="row">{charts}</div>{"".join(by_category)}'
+        body += f'{first}<div class="row">{charts}</div>'
+        body += "<h2>Categories</h2>" * bool(by_category) + "".join(by_category)
     filled = [column for column in zip(*_clip_rows(evaluations), strict=True) if set(column[1:]) != {""}]
     return document("Evaluation", f"{body}<h2>Clips</h2>{_table(list(zip(*filled, strict=True)))}")
 
 
 def _table(rows: Sequence[Sequence[str | float]]) -> str:
     lines = (
-        "".join(f"<{tag}>{escape(_text(cell, 2))}</{tag}>" for cell in row)
-        for tag, row in zip(["th"] + ["td"] * (len(rows) - 1), rows, strict=True)
+        f"<{tag}>{escape(str(first))}</{tag}>"
+        + "".join(f'<{tag} class="number">{escape(_text(cell, 2))}</{tag}>' for cell in rest)
+        for tag, (first, *rest) in zip(["th"] + ["td"] * (len(rows) - 1), rows, strict=True)
     )
     return f'<div class="wide"><table>{"".join(f"<tr>{line}</tr>" for line in lines)}</table></div>'
 

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 def scores(visitor, column):
     table = visitor.page.locator(".table table")
     expect(table.get_by_role("columnheader", name=column, exact=True)).to_be_visible()
+    visitor.wait_until_idle()  # until then, the table without scores may still be on the page
     header, *rows = [row.split("\t") for row in table.locator("tr").all_inner_texts()]
     return {row[0]: float(row[header.index(column)]) for row in rows}
 
