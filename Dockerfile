@@ -16,5 +16,5 @@ WORKDIR /home/soundsight
 RUN soundsight gallery prepare
 
 EXPOSE 8501
-HEALTHCHECK CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8501/_stcore/health')"]
+HEALTHCHECK CMD ["python", "-c", "import socket; socket.create_connection(('127.0.0.1', 8501))"]
 CMD ["soundsight", "app", "--public", "--port", "8501"]

@@ -102,7 +102,7 @@ def test_the_hosting_page_has_every_setting_with_its_defaults():
         for cell, local in zip(row, (False, True), strict=True):
             if cell[0].isdigit():
                 assert float(cell.replace(",", "")) == getattr(HostSettings(local=local), name), name
-    by_memory = re.findall(r"^\| ([\d,]+) \| (\d) \| ([\d,]+) \|", text, re.MULTILINE)
+    by_memory = re.findall(r"^\| ([\d,]+) \| (\d) \| ([\d,]*\d)", text, re.MULTILINE)
     assert by_memory
     for memory_mb, *defaults in ([int(cell.replace(",", "")) for cell in row] for row in by_memory):
         settings = HostSettings(memory_mb=memory_mb)
