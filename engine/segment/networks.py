@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,22 +11,13 @@ import numpy as np
 import torch
 import transformers
 
+from engine.segment.extent import Patches
+from engine.segment.prompts import PADDING, Prompt
+
 PATCH_PX = 14
 PATCHES = 700
-NEGATIVE, POSITIVE, TOP_LEFT, BOTTOM_RIGHT, PADDING = 0, 1, 2, 3, -1
 _IMAGENET_MEAN, _IMAGENET_DEVIATION = np.array([(0.485, 0.456, 0.406), (0.229, 0.224, 0.225)], np.float32)
 _PROMPTS_AT_ONCE = 4  # each takes 40 MB at 1024 pixels
-
-Prompt = Sequence[tuple[float, float, int]]
-"""Points for SAM, as x and y in normalized coordinates and one of the labels above."""
-
-
-@dataclass(frozen=True, eq=False)
-class Patches:
-    """DINOv2's (h, w, 384) unit `features` of a picture, and the (h, w) `attention` of its class token."""
-
-    features: np.ndarray
-    attention: np.ndarray
 
 
 class Dino:
@@ -38,7 +28,7 @@ class Dino:
     def patches(self, rgb: np.ndarray) -> Patches:
         columns = min(max(round((PATCHES * rgb.shape[1] / rgb.shape[0]) ** 0.5), 2), PATCHES // 2)
         rows = round(PATCHES / columns)
-        pixels = _normalized(rgb, (PATCH_PX * columns, PATCH_PX * rows)).to(self._model.device)
+        pixels = normalized(rgb, (PATCH_PX * columns, PATCH_PX * rows)).to(self._model.device)
         output = self._model(pixels, output_attentions=True)
         features = torch.nn.functional.normalize(output.last_hidden_state[0, 1:], dim=1)
         attention = output.attentions[-1][0, :, 0, 1:].mean(0)
@@ -59,7 +49,7 @@ class Sam:
 
     @torch.inference_mode()
     def embed(self, rgb: np.ndarray) -> Any:
-        return self._model.get_image_embeddings(_normalized(rgb, (self._side_px,) * 2).to(self._model.device))
+        return self._model.get_image_embeddings(normalized(rgb, (self._side_px,) * 2).to(self._model.device))
 
     @torch.inference_mode()
     def decode(
@@ -93,7 +83,7 @@ def _loaded(kind: Any, folder: Path, **options: Any) -> Any:
     return kind.from_pretrained(folder, local_files_only=True, **options).to(device).eval()
 
 
-def _normalized(rgb: np.ndarray, size_px: tuple[int, int]) -> torch.Tensor:
+def normalized(rgb: np.ndarray, size_px: tuple[int, int]) -> torch.Tensor:
     shrinks = size_px[0] * size_px[1] < rgb.shape[0] * rgb.shape[1]
     resized = cv2.resize(rgb, size_px, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
     pixels = (resized / np.float32(255) - _IMAGENET_MEAN) / _IMAGENET_DEVIATION

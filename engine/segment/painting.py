@@ -35,14 +35,14 @@ def painted(
         return (mask | (marks > 0)) & (marks >= 0)
     on_body = _is_on_body(stroke, part)
     if is_first and stroke.is_click:
-        mask = segmenter.select(rgb, stroke)
+        mask = segmenter.select(rgb, stroke, part.heads)
         if on_body and stroke.extent != "part" and not holds(mask, part):
             mask = mask | before()
     elif not (mask := before()).any() or stroke.extent:
-        mask = mask | segmenter.select(rgb, stroke)
+        mask = mask | segmenter.select(rgb, stroke, part.heads)
     elif len(strokes) == 1 and not on_body and not _touch(under, mask):
         # Unless it joins up with the old mask, the source is another object altogether.
-        selected = segmenter.select(rgb, stroke)
+        selected = segmenter.select(rgb, stroke, part.heads)
         mask = selected | (mask & _touch(selected, mask, _TOUCHING / 3))
     elif (under & ~mask).any():
         mask = mask | _under(under, segmenter.patch(rgb, mask, stroke, marks) & ~mask)
@@ -73,7 +73,7 @@ def _is_on_body(stroke: Stroke, part: Part) -> bool:
     """Whether a stroke lies where a talker's own body can be, and no other person's is likelier."""
     if not part.is_head or np.isnan(part.box).any():
         return False
-    heads, (x, y) = np.vstack([part.box, part.other_heads]), np.mean(stroke.points, axis=0)
+    heads, (x, y) = part.heads, np.mean(stroke.points, axis=0)
     widths, heights = np.maximum(heads[:, 2:] - heads[:, :2], 1e-6).T
     aside, down = abs(x - centre_of(heads)[:, 0]) / widths, (y - heads[:, 1]) / heights
     aside[(down < -0.3) | (down > _BODY_HEADS)] = np.inf

@@ -29,7 +29,7 @@ class RoughSegmenter:
         inside = ellipse_in(part.box, size_of(rgb), 0.3)
         return solve(rgb, Seeds(inside, np.zeros_like(inside), bell(radii / 1.1), trust=1, reach=2))
 
-    def select(self, rgb: np.ndarray, stroke: Stroke) -> np.ndarray:
+    def select(self, rgb: np.ndarray, stroke: Stroke, heads: np.ndarray) -> np.ndarray:
         under = stroke_mask(stroke, size_of(rgb))
         expected = _around(under, stroke.extent or "object")
         return solve(rgb, Seeds(under, np.zeros_like(under), expected, trust=1, reach=2.6))

@@ -20,6 +20,11 @@ class Part:
     is_head: bool
     other_heads: np.ndarray
 
+    @property
+    def heads(self) -> np.ndarray:
+        own = self.is_head and np.isfinite(self.box).all()
+        return np.vstack([self.box, self.other_heads]) if own else self.other_heads
+
 
 @dataclass(frozen=True, eq=False)
 class Reference:
@@ -37,8 +42,8 @@ class Segmenter(Protocol):
     def grow(self, rgb: np.ndarray, part: Part) -> np.ndarray:
         """The object that a sounding part belongs to."""
 
-    def select(self, rgb: np.ndarray, stroke: Stroke) -> np.ndarray:
-        """The object under a stroke, as far as the stroke's `extent` says."""
+    def select(self, rgb: np.ndarray, stroke: Stroke, heads: np.ndarray) -> np.ndarray:
+        """The object under a stroke, as far as its `extent` says. It holds at most one of (N, 4) heads."""
 
     def patch(self, rgb: np.ndarray, mask: np.ndarray, stroke: Stroke, marks: np.ndarray) -> np.ndarray:
         """The pixels that a stroke adds or removes. `marks` are the `stroke_marks` of its frame."""
