@@ -20,6 +20,7 @@ from pages.parts.method_form import method_form
 from pages.parts.player import play, player_for
 from pages.parts.progress import outcome
 from pages.parts.reference import score_table, scores_of
+from pages.parts.refining import refined_for_drawing
 from pages.parts.stroke_tools import annotations_of, stroke_tools
 from pages.parts.tab import bound
 
@@ -28,7 +29,10 @@ WAYS_HELP = (
     "Following carries each stroke along the motion, through the whole shot. "
     "The paper's way blends the stroked frames into the method's map."
 )
-HINT = "Pause on a frame and draw on it. The diamond on the timeline marks where a stroke would help most."
+HINT = (
+    "Pause, and click an object to select it. Further clicks and strokes add or remove a part. "
+    "The diamond on the timeline marks where they would help most."
+)
 
 
 def correction(session: ClipSession, automatic: Location, before: Panel) -> tuple[Location | None, Panel]:
@@ -36,16 +40,17 @@ def correction(session: ClipSession, automatic: Location, before: Panel) -> tupl
     request, last, after = session.work.request("correct"), session.work.latest("correct"), before
     if last and last.request.choice == request.choice and isinstance(last.result, Location):
         after = Panel(layer=session.layer(last.result))
-    if session.work.way == "seeds" and not session.work.result(request):
+    patch, key = None, session.key("frame", request)
+    if session.work.way == "seeds" and (not session.work.result(request) or session.jobs.held("frame", key)):
         call = partial(tasks.stroked_frame, session.clip, request.strokes, automatic)
-        frame = session.jobs.ask("frame", session.key("frame", request), call)
-        if patch := outcome(frame, "Updating this frame", patience_s=0.3, cancellable=False):
-            after = after.but(patch=session.layer(patch))
-        if not frame.finished:  # one after the other, both get the worker that has the clip decoded
+        frame = session.jobs.ask("frame", key, call, needs_models=True)
+        if stroked := outcome(frame, "Updating this frame", patience_s=0.5, cancellable=False):
+            patch = session.layer(stroked)
+        if not frame.finished:  # the whole clip starts from that frame's mask, which is then in the cache
             session.jobs.drop("correct")
             return None, after
     job, corrected = layout.answer(session, request, "Correcting the whole clip")
-    return corrected, layout.result_panel(session, job) if corrected else after
+    return corrected, (layout.result_panel(session, job) if corrected else after).but(patch=patch)
 
 
 session, areas = open_session(), layout.areas()
@@ -69,6 +74,8 @@ with status:
     else:
         corrected, after = None, before
         session.jobs.drop("correct")
+    if session.work.way == "seeds":
+        after = refined_for_drawing(session, after, corrected if strokes else automatic)
 
 latest = corrected or automatic
 headline = f"{counted(len(strokes), 'stroke')} {'applied' if corrected else 'drawn'}."

@@ -1,5 +1,7 @@
 """Locate: which object makes the sound, and when."""
 
+import streamlit as st
+
 from engine.render.charts import timeline
 from engine.server.presentation import Presentation
 from engine.server.sentences import location_words
@@ -8,6 +10,7 @@ from pages.parts.clip_bar import open_session
 from pages.parts.export_options import exports
 from pages.parts.method_form import method_form
 from pages.parts.player import play, player_for
+from pages.parts.refining import refined
 
 session, areas = open_session(), layout.areas()
 
@@ -21,8 +24,11 @@ with areas.head:
         layout.show_answer(headline, detail, location.notes)
 
 with areas.main:
-    if player := player_for(session, [layout.result_panel(session, job)], lanes=True, compact=True):
-        play(player, session.project)
+    stage = st.container()
+    panel = refined(session, layout.result_panel(session, job), location)
+    with stage:
+        if player := player_for(session, [panel], lanes=True, compact=True):
+            play(player, session.project)
 
 if request and location and player:
     charts = {"When each source sounds": timeline(location)}

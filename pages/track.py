@@ -14,6 +14,7 @@ from pages.parts.export_options import exports, reframes
 from pages.parts.method_form import method_form
 from pages.parts.player import play, player_for
 from pages.parts.ranking import which_sounds
+from pages.parts.refining import refined
 from pages.parts.span_editor import span_editor
 from pages.parts.tab import bound
 
@@ -50,8 +51,9 @@ with areas.head:
 with areas.main:
     stage = st.container()
     editing = span_editor(session, location) if location else None
+    panel = refined(session, layout.result_panel(session, job), location)
     with stage:
-        if player := player_for(session, [layout.result_panel(session, job)], lanes=True):
+        if player := player_for(session, [panel], lanes=True):
             play(player.but(compact=bool(editing)), session.project, editing=editing)
 
 if request and location and player:

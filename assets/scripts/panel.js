@@ -1,5 +1,5 @@
 import { element, fitted } from "./dom.js";
-import { loadLayer } from "./layer.js";
+import { loadLayer, nearestIndex } from "./layer.js";
 import { PAINTERS, paintAnnotation } from "./paint.js";
 
 const WIDEST_PX = 1400;
@@ -25,6 +25,7 @@ export class Panel {
     this.note.textContent = spec.note;
     this.canvas.setAttribute("aria-label", spec.title || "The clip, with the result drawn on it");
     this.#load("result", spec.layer, files);
+    this.#load("fine", spec.fine, files);
     this.#load("waveform", spec.waveform, files);
     this.#load("patch", spec.patch, files);
   }
@@ -38,11 +39,28 @@ export class Panel {
     this.onchange();
   }
 
+  /** Whether fine masks have arrived for this time. They are on the result's clock. */
+  isFineAt(time) {
+    const [fine, rough] = [this.layers.fine, this.layers.result].map((layer) => layer?.sources[0]?.masks.times_s);
+    return Boolean(fine && rough) && fine[nearestIndex(fine, time)] === rough[nearestIndex(rough, time)];
+  }
+
+  /** The result, with each fine mask that is at hand in place of the rough one. */
+  #refinedAt(time) {
+    const { result, fine } = this.layers;
+    if (!this.isFineAt(time)) return result;
+    const refined = (source) => {
+      const { masks, boxes } = fine.sources.find(({ id }) => id === source.id) ?? {};
+      return masks?.at(time) ? { ...source, masks, boxes } : source;
+    };
+    return { ...result, sources: result.sources.map(refined) };
+  }
+
   /** The result, with the sources of a one-frame patch in place of its own while that frame shows. */
   #layerAt(time, isNow) {
-    const { result, patch } = this.layers;
+    const [result, { patch }] = [this.#refinedAt(time), this.layers];
     if (!result || time > result.heat.times_s.at(-1) + OUTLASTS_S) return null;
-    if (!patch || !isNow(patch.heat.times_s[0])) return result;
+    if (!patch || this.isFineAt(time) || !isNow(patch.heat.times_s[0])) return result;
     const kept = result.sources.filter(({ id }) => patch.sources.every((source) => source.id !== id));
     return { ...result, sources: [...kept, ...patch.sources] };
   }
@@ -57,5 +75,6 @@ export class Panel {
     if (layer) PAINTERS[style.view](context, layer, time, style);
     for (const each of annotations) if (each.time_s === null || isNow(each.time_s)) paintAnnotation(context, each);
     Object.assign(this.canvas.dataset, { time: time.toFixed(3), view: layer ? style.view : "" });
+    this.canvas.toggleAttribute("data-fine", this.isFineAt(time));
   }
 }

@@ -193,8 +193,21 @@ class Player {
     if (canvas) this.brush.offer(this.panels[0].canvas, this.heard, start_s, canvas);
     this.spans.showTime(time);
     if (!ready) return;
+    this.#askForFineMasks(time);
     for (const lane of this.lanes) lane.drawCloseUp(this.video, time);
     resumeTimes.set(clip, this.video.currentTime);
+  }
+
+  /** Each report runs the page again, so while the video plays they are rare. */
+  #askForFineMasks(time) {
+    const [panel] = this.panels;
+    const { refining } = panel.spec;
+    const { paused, seeking } = this.video;
+    if (refining === "off" || !this.data.leads || seeking || panel.isFineAt(time)) return;
+    const away_s = Math.abs(time - (this.view_s ?? this.data.start_s));
+    if (refining === "held" ? paused || this.released === this.data : away_s < (paused ? 0.5 : 20)) return;
+    this.released = this.data;
+    this.report?.("view", (this.view_s = time));
   }
 
   #follow() {

@@ -17,6 +17,7 @@ from engine.media import Clip
 from engine.methods.registry import DEFAULT_METHOD
 from engine.progress import Progress, Update, between, ignore
 from engine.results import Location, Source
+from engine.results.maps import nearest_index
 from engine.results.masks import Quality
 from engine.results.spans import close_gaps, flags_to_spans
 from engine.segment.binding import asked_of, bind
@@ -27,7 +28,7 @@ from engine.segment.suggestion import suggest_time
 from engine.storage.clip_cache import ClipCache
 from engine.strokes import Stroke, read_strokes
 
-__all__ = ["WAYS", "Way", "correct", "correct_frame", "suggest_time"]
+__all__ = ["WAYS", "Way", "correct", "correct_frame", "prepare_frame", "suggest_time"]
 
 Way = Literal["seeds", "paper"]
 WAYS: tuple[Way, ...] = get_args(Way)
@@ -91,6 +92,14 @@ def correct_frame(
     return corrected_frame(
         _workspace(clip, start, masks, ignore), start, _in_range(clip, strokes), time_s, source
     )
+
+
+def prepare_frame(clip: Clip, times_s: np.ndarray, time_s: float, progress: Progress = ignore) -> None:
+    """Have this process ready for strokes on one frame of a result whose sources have these times."""
+    choice = choose_segmenter(None, progress)
+    if choice.quality == "fine":
+        workspace = Workspace(clip, times_s, (), choice, ClipCache.of(clip))
+        choice.load().prepare(workspace.frame(nearest_index(times_s, time_s)))
 
 
 def _workspace(clip: Clip, start: Location, masks: Quality | None, progress: Progress) -> Workspace:

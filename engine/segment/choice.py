@@ -12,6 +12,7 @@ import psutil
 from engine.errors import InputError
 from engine.limits import JOB_MEMORY_VARIABLE
 from engine.models import DINOV2, SAM, find
+from engine.models.store import has_torch
 from engine.progress import Progress, ignore
 from engine.results.masks import QUALITIES, Quality
 from engine.segment.rough import RoughSegmenter
@@ -60,6 +61,11 @@ def asked_quality(quality: str | None) -> Quality:
     if quality not in QUALITIES:
         raise InputError(f"Masks are {' or '.join(QUALITIES)}, not {quality!r}.")
     return "fine" if quality == "fine" else "rough"
+
+
+def may_be_fine(memory_mb: float) -> bool:
+    """Whether a process with that much memory would load the models, if they can be had."""
+    return asked_quality(None) == "fine" and memory_mb >= FINE_MEMORY_MB and has_torch()
 
 
 def choose_segmenter(asked: Quality | None, progress: Progress = ignore) -> SegmenterChoice:

@@ -6,6 +6,7 @@ import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import TypeAlias
 
 import cv2
@@ -49,15 +50,21 @@ class Workspace:
         """One frame, without disturbing `reader`."""
         return FrameReader(self.clip, self.times_s, self.size_px).frame(index)
 
+    @cached_property
+    def shots(self) -> list[range]:
+        return shots_of(self.times_s, self.cuts_s)
+
     def shot_at(self, index: int) -> range:
-        edges = {0, len(self.times_s), *(nearest_index(self.times_s, cut_s) for cut_s in self.cuts_s)}
-        return range(
-            max(edge for edge in edges if edge <= index), min(edge for edge in edges if edge > index)
-        )
+        return next(shot for shot in self.shots if index in shot)
 
     def kept(self, question: object, indices: range, compute: Callable[[], MapSequence]) -> MapSequence:
         times_s = self.times_s[[indices[0], indices[-1]]]
         return self.remember(["masks", self.choice.checksums, times_s, len(indices), question], compute)
+
+
+def shots_of(times_s: np.ndarray, cuts_s: tuple[float, ...]) -> list[range]:
+    edges = sorted({0, len(times_s), *(nearest_index(times_s, cut_s) for cut_s in cuts_s)})
+    return [range(start, stop) for start, stop in pairwise(edges)]
 
 
 def lazy_masks_of(source: Source) -> LazyMasks:

@@ -18,7 +18,7 @@ from engine.results.masks import Quality
 from engine.segment.choice import SegmenterChoice, choose_segmenter
 from engine.segment.footage import Chunk
 from engine.segment.geometry import centre_of, size_of
-from engine.segment.source_masks import Remember, SourceMasks, Workspace
+from engine.segment.source_masks import Remember, SourceMasks, Workspace, shots_of
 
 CHUNK_S = 2.0
 _CHUNKS_HELD = 16
@@ -62,15 +62,7 @@ class MaskStage:
 
     @cached_property
     def chunks(self) -> list[range]:
-        """Runs of frames within one shot. Each ends on the first frame of the next in its shot."""
-        workspace, chunks = self.workspace, []
-        shot = range(0)
-        while shot.stop < len(workspace.times_s):
-            shot = workspace.shot_at(shot.stop)
-            count = max(1, math.ceil((len(shot) - 1) / max(CHUNK_S * workspace.reader.rate_hz, 1)))
-            edges = np.linspace(shot[0], shot[-1], count + 1).round().astype(int).tolist()
-            chunks += [range(first, last + 1) for first, last in pairwise(edges)]
-        return chunks
+        return chunks_of(self.sources[0].times_s, self.cuts_s)
 
     def packed(self, source_id: int, index: int) -> bytes:
         with self._lock:
@@ -106,6 +98,16 @@ class MaskStage:
                 replace(one, packed=tuple(each.packed[n] for each in parted)) for n, one in enumerate(masks)
             ]
         return {source.id: one for source, one in zip(self.sources, masks, strict=True)}
+
+
+def chunks_of(times_s: np.ndarray, cuts_s: tuple[float, ...]) -> list[range]:
+    """Runs of frames within one shot. Each ends on the first frame of the next in its shot."""
+    chunks = []
+    for shot in shots_of(times_s, cuts_s):
+        count = np.clip(math.ceil((times_s[shot[-1]] - times_s[shot[0]]) / CHUNK_S), 1, max(len(shot) - 1, 1))
+        edges = np.linspace(shot[0], shot[-1], count + 1).round().astype(int).tolist()
+        chunks += [range(first, last + 1) for first, last in pairwise(edges)]
+    return chunks
 
 
 def apart(levels: list[np.ndarray], boxes: list[np.ndarray], pinned: list[bool]) -> list[np.ndarray]:

@@ -12,6 +12,7 @@ from typing import Any
 from engine.errors import Cancelled, SoundsightError
 from engine.methods.registry import DEFAULT_METHOD, find_method
 from engine.progress import Progress
+from engine.segment.choice import may_be_fine
 from engine.server.disk import sweep
 from engine.server.gallery import Gallery, GalleryEntry
 from engine.server.settings import HostSettings
@@ -40,6 +41,7 @@ class Host:
         self.pool = Pool(
             settings.workers, rules, queue_length=settings.queue_length, owner_jobs=settings.visitor_jobs
         )
+        self._has_models = may_be_fine(settings.job_memory_mb)
         self.workspaces = Workspaces(settings)
         self.shares = Shares(settings)
         self.gallery = Gallery(settings.gallery_dir)
@@ -51,7 +53,15 @@ class Host:
             self.pool.warm_up()
             threading.Thread(target=self._prepare_all, daemon=True).start()
 
-    def submit(self, workspace: Workspace, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Job:
+    def submit(
+        self,
+        workspace: Workspace,
+        function: Callable[..., Any],
+        /,
+        *args: Any,
+        needs_models: bool = False,
+        **kwargs: Any,
+    ) -> Job:
         """Run `function(*args, **kwargs)` in a worker, with `progress=` if it takes that.
 
         It sees the visitor's own cached results and the gallery's, and so cannot tell what others uploaded.
@@ -62,7 +72,9 @@ class Host:
             workspace.cache_folder, self.settings.visitor_disk_mb / 4, (self.gallery.cache.folder,)
         )
         return self.pool.submit(
-            workspace.id, partial(_call_with, results, partial(function, *args, **kwargs))
+            workspace.id,
+            partial(_call_with, results, partial(function, *args, **kwargs)),
+            needs_models=needs_models and self._has_models,
         )
 
     def prepare(self, entry: GalleryEntry) -> Job:

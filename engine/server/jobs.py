@@ -35,14 +35,16 @@ class Jobs:
     workspace: Workspace
     _slots: dict[str, _Slot] = field(default_factory=dict)
 
-    def ask(self, slot: str, key: str, call: Callable[..., Any]) -> Job:
+    def ask(self, slot: str, key: str, call: Callable[..., Any], *, needs_models: bool = False) -> Job:
         """The job that runs `call`, which `key` names. A new key cancels the slot's job."""
         if slot in self._slots and self._slots[slot].key == key:
             return self._slots[slot].job
         self.drop(slot)
         job = _running.get((self.workspace.id, key))
         if job is None or job.unwanted or job.state == "failed":
-            job = _running[self.workspace.id, key] = self.host.submit(self.workspace, call)
+            job = _running[self.workspace.id, key] = self.host.submit(
+                self.workspace, call, needs_models=needs_models
+            )
         self._slots[slot] = _Slot(key, call, job)
         return job
 
@@ -61,10 +63,12 @@ class Jobs:
         for slot, held in list(self._slots.items()):
             if held.job is job:
                 self.drop(slot)
-                self.ask(slot, held.key, held.call)
+                self.ask(slot, held.key, held.call, needs_models=job.needs_models)
 
     def drop(self, slot: str) -> None:
         held = self._slots.pop(slot, None)
+        if held and held.job.needs_models and held.job.state == "running":
+            return  # it is short, and to stop it would cost the worker its models
         if held and not held.job.finished and all(held.job is not each.job for each in self._slots.values()):
             held.job.cancel()
 

@@ -32,6 +32,11 @@ def content_key(location: Location) -> int:
     return hash((location.heat.times_s.tobytes(), location.heat.packed, location.off_screen_s, *masks))
 
 
+def masks_key(location: Location) -> int:
+    """As `content_key`, for only what the masks depend on."""
+    return hash(tuple((each.id, _masks_key(each), each.activity.tobytes()) for each in location.sources))
+
+
 def _masks_key(source: Source) -> tuple[bytes, ...]:
     return masks.packed if (masks := _made(source)) else (source.boxes.tobytes(),)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import plotly.graph_objects as go
 import plotly.io
@@ -33,6 +33,8 @@ class Panel(_Part):
     Attributes
     ----------
     layer : the result that is drawn on it, as `write_layer` named it.
+    fine : a layer whose masks replace the result's on the frames that it has.
+    refining : "on" has the player say when a frame without fine masks is in view; "held", when it plays.
     patch : a one-frame layer whose sources replace the result's on that frame.
     waveform : a layer of which only the loudness is shown.
     repaired : it shows the clip with the offset taken out.
@@ -41,6 +43,8 @@ class Panel(_Part):
     title: str = ""
     note: str = ""
     layer: str | None = None
+    fine: str | None = None
+    refining: Literal["off", "on", "held"] = "off"
     patch: str | None = None
     waveform: str | None = None
     repaired: bool = False
@@ -96,7 +100,10 @@ class PlayerSettings(_Part):
     @property
     def files(self) -> list[str]:
         layers = [
-            name for panel in self.panels for name in (panel.layer, panel.patch, panel.waveform) if name
+            name
+            for panel in self.panels
+            for name in (panel.layer, panel.fine, panel.patch, panel.waveform)
+            if name
         ]
         return [self.video, *(file for name in dict.fromkeys(layers) for file in layer_files(name))]
 

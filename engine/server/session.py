@@ -15,6 +15,7 @@ from engine.results import Location
 from engine.server.jobs import Jobs, digest
 from engine.server.layers import content_key, upload_key, write_layer
 from engine.server.project import Project
+from engine.server.refinement import Refinement
 from engine.server.version_1 import adopt_notes
 from engine.storage.folder import WorkFolder, without_results
 from engine.storage.history import History
@@ -37,6 +38,7 @@ class ClipSession:
     def __init__(self, project: Project, whole: Clip, jobs: Jobs) -> None:
         self.project, self.whole, self.clip, self.jobs = project, whole, whole, jobs
         self.history = History()
+        self.refinements: dict[str, Refinement] = {}
         self._folder = WorkFolder(project.folder)
         self._shown: Request | None = None
         # The fingerprint takes reading the whole file, so it waits until the work is saved or shared.

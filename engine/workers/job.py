@@ -20,7 +20,8 @@ class _Queue(Protocol):
 class Job:
     """Safe to read from any thread. `update` is the latest progress, and keeps the last partial result."""
 
-    def __init__(self, queue: _Queue, owner: str, request: bytes) -> None:
+    def __init__(self, queue: _Queue, owner: str, request: bytes, needs_models: bool = False) -> None:
+        self.needs_models = needs_models
         self.owner = owner
         self.request = request
         self.state: State = "waiting"

@@ -30,6 +30,7 @@ class Pool:
         self._closed = False
         self._waiting: list[Job] = []
         self._seats = [_Seat(Worker(rules)) for _ in range(size)]  # longest idle first
+        self._with_models = self._seats[-1]
 
     def warm_up(self) -> None:
         """Start the processes now, so that no job waits for their imports."""
@@ -38,9 +39,12 @@ class Pool:
                 if seat.job is None:
                     seat.worker.start()
 
-    def submit(self, owner: str, call: Callable[[Progress], object]) -> Job:
-        """Queue `call`, which must pickle. Raises `LimitError` if the queue, or the owner's part, is full."""
-        job = Job(self, owner, pickle.dumps(call))
+    def submit(self, owner: str, call: Callable[[Progress], object], *, needs_models: bool = False) -> Job:
+        """Queue `call`, which must pickle. Raises `LimitError` if the queue, or the owner's part, is full.
+
+        One worker runs every job that `needs_models`, so they are loaded once and its last frames are ready.
+        """
+        job = Job(self, owner, pickle.dumps(call), needs_models)
         with self._lock:
             if self._closed:
                 raise Cancelled("The work was cancelled.")
@@ -77,8 +81,11 @@ class Pool:
             seat.worker.stop()
 
     def _dispatch(self) -> None:
-        while self._waiting and (idle := [seat for seat in self._seats if seat.job is None]):
-            job = self._waiting.pop(0)
+        for job in list(self._waiting):
+            seats = [self._with_models] if job.needs_models else self._seats
+            if not (idle := [seat for seat in seats if seat.job is None]):
+                continue
+            self._waiting.remove(job)
             # The worker that ran this owner's last job may still hold their decoded frames.
             seat = next((seat for seat in idle if seat.last_owner == job.owner), idle[0])
             seat.job, seat.last_owner = job, job.owner

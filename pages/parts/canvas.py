@@ -51,6 +51,12 @@ def clear_canvas() -> None:
     st.session_state.clearings = st.session_state.get("clearings", 0) + 1
 
 
+def paused_at(session: ClipSession) -> float | None:
+    """The time of the frame that the canvas last lay over."""
+    frame = latest(player_key(session.project, "canvas"), "frame")
+    return frame and frame["time_s"]
+
+
 def canvas(
     player: PlayerSettings,
     session: ClipSession,

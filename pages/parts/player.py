@@ -45,7 +45,9 @@ def play(player: PlayerSettings, project: Project, name: str = "player", **more:
     data = player.data(
         lambda file: url_for(project.outputs / file), clip=f"{project.id}-{player.start_s}", **more
     )
-    mount("player", player_key(project, name), data, ["style", "nudge", "frame", "right_click", "edit"])
+    mount(
+        "player", player_key(project, name), data, ["style", "nudge", "frame", "right_click", "view", "edit"]
+    )
 
 
 def player_key(project: Project, name: str = "player") -> str:

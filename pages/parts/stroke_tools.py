@@ -13,14 +13,16 @@ from engine.server.drawing import erased, source_under
 from engine.server.presentation import Annotation
 from engine.server.sentences import distinct
 from engine.server.session import ClipSession
-from engine.strokes import Stroke
+from engine.strokes import Extent, Stroke
 from pages.parts.canvas import Brush, Drawn, clear_canvas
 from pages.parts.layout import undo_buttons
+from pages.parts.tab import bound
 
 Label = Literal["source", "background"]
 
 _COLOURS = {"source": "#19C37D", "background": "#EF4444"}
 _SIGNS = {"source": "+", "background": "−"}
+_EXTENTS = {"part": "A part", "object": "The object", "player": "Player with instrument"}
 _LABELS: dict[Label, str] = {"source": "\\+ Source", "background": "− Background"}
 
 
@@ -75,8 +77,24 @@ def stroke_tools(session: ClipSession, location: Location | None, bar: Any) -> P
         bar.button(
             "New line", on_click=st.session_state.pop, args=("line", None), help="Points are joined up."
         )
+    _extent_control(session)
     width_px = st.slider("Brush size (px)", 2, 60, 14, 2, key="pen-width", persist_state="session")
     return Pen(label, tool, _source_box(session, location), width_px)
+
+
+def _extent_control(session: ClipSession) -> None:
+    """Steps between the things that the last stroke can mean, if it is a click."""
+    *earlier, last = session.work.strokes or (None,)
+    if last is None or not (last.is_click and last.label == "source" and session.work.clip.covers(last)):
+        return
+    adds = any(each and (each.source, each.time) == (last.source, last.time) for each in earlier)
+
+    def step(extent: Extent) -> None:
+        session.edit(strokes=(*earlier, last.model_copy(update={"extent": extent})))
+        st.rerun()
+
+    options = {"options": list(_EXTENTS), "format_func": _EXTENTS.__getitem__}
+    bound(st.radio, "The last click selects", last.extent or ("part" if adds else "object"), step, **options)
 
 
 def _source_box(session: ClipSession, location: Location | None) -> int:
