@@ -42,7 +42,7 @@ class Proposal:
     @property
     def stability(self) -> float:
         """Near 1 if the mask hardly changes with its threshold."""
-        return np.count_nonzero(self.logits > 1) / max(np.count_nonzero(self.logits > -1), 1)
+        return int((self.logits > 1).sum()) / max(int((self.logits > -1).sum()), 1)
 
 
 def box_prompt(mask: np.ndarray) -> Prompt:
@@ -55,7 +55,8 @@ def points_in(mask: np.ndarray, count: int, label: int = POSITIVE) -> Prompt:
     stride = max(1, round(np.sqrt(mask.size) / 250)) if np.count_nonzero(mask) > 2000 else 1
     depth = distance_to(~np.pad(mask[::stride, ::stride], 1))[1:-1, 1:-1]
     deep = np.argwhere((depth >= 0.4 * depth.max()) & (depth > 0))
-    points, depths, apart = [], depth[tuple(deep.T)], np.full(len(deep), 1e6)
+    points: Prompt = []
+    depths, apart = depth[tuple(deep.T)], np.full(len(deep), 1e6)
     while len(points) < count and apart.any():
         chosen = deep[(apart * np.sqrt(depths)).argmax()]
         x, y = ((stride * chosen[::-1] + 0.5) / size_of(mask)).tolist()

@@ -14,7 +14,7 @@ _SPECK = 0.01  # of the largest piece
 _POINTS = 6
 _HINT_LOGITS = 8.0
 _PRIOR_LOGITS = 3.0
-_SURE = 0.75  # a piece of the map that nowhere reaches this is a chance likeness
+_SURE = 0.6  # a piece of the map that nowhere reaches this is a chance likeness
 
 
 def snapped(view: View, likely: np.ndarray) -> np.ndarray:

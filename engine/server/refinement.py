@@ -89,8 +89,11 @@ def can_be_refined(location: Location) -> bool:
     )
 
 
-def refine(clip: Clip, location: Location, chunks: Sequence[range], progress: Progress) -> Batch:
-    """Runs in a worker. It makes the first of the chunks, and more while they come quickly."""
+def refine(clip: Clip, location: Location, chunks: Sequence[range], done: int, progress: Progress) -> Batch:
+    """Runs in a worker. It makes the first of the chunks, and more while they come quickly.
+
+    `done` counts the chunks before them, for the progress.
+    """
     location = with_masks(clip, location, "fine", progress=progress)
     if location.notes:
         return Batch(notes=location.notes)
@@ -100,12 +103,7 @@ def refine(clip: Clip, location: Location, chunks: Sequence[range], progress: Pr
     for chunk in chunks:
         if made and time.monotonic() - started_s > _JOB_S:
             break
-        progress(
-            Update(
-                1 - (len(chunks) - len(made)) * len(chunk) / (len(first) + len(chunks)),
-                f"at {first.times_s[chunk.start]:.0f} s",
-            )
-        )
+        progress(Update((done + len(made)) / (done + len(chunks)), "The frame in view comes first"))
         made[chunk] = {id: tuple(map(each.packed_at, chunk)) for id, each in masks.items()}
     return Batch(made, (first.width, first.height))
 

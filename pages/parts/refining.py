@@ -62,7 +62,7 @@ def refined(
         session.jobs.drop("refine")
         job = None
     if not wait and (missing := refinement.missing(view_s)):
-        call = partial(refine, session.clip, refinement.location, missing)
+        call = partial(refine, session.clip, refinement.location, missing, len(refinement.made))
         job = job or session.jobs.ask("refine", f"{key}-{missing[0]}", call, needs_models=True)
         if outcome(job, "Refining the masks"):
             st.rerun()
