@@ -37,6 +37,10 @@ class Patches:
     def as_map(self, values: np.ndarray, size_px: tuple[int, int]) -> np.ndarray:
         return cv2.resize(values.reshape(self.attention.shape).astype(np.float32), size_px)
 
+    def attention_map(self, size_px: tuple[int, int]) -> np.ndarray:
+        """As a multiple of its mean."""
+        return cv2.resize(cv2.GaussianBlur(self.attention / self.attention.mean(), (0, 0), 0.6), size_px)
+
     def salience(self, mask: np.ndarray) -> float:
         """The attention on a mask's patches, as a multiple of the mean."""
         weights = self.coverage(mask) ** 2 + 1e-9

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from engine.segment.geometry import box_of, centre_of, distance_to, pieces_with, size_of
-from engine.segment.objects import object_at, person_at, played_at
+from engine.segment.objects import object_at, person_at, played_at, with_player
 from engine.segment.prompts import NEGATIVE, POSITIVE, Prompt, points_in
 from engine.segment.rough import RoughSegmenter
 from engine.segment.segmenter import Part, Reference
@@ -25,14 +25,14 @@ class FineSegmenter:
         view = self._views.detailed(rgb)
         return cleaned(person_at(view, part.box, part.other_heads) if part.is_head else played_at(view, part))
 
-    def select(self, rgb: np.ndarray, stroke: Stroke, heads: np.ndarray) -> np.ndarray:
+    def select(self, rgb: np.ndarray, stroke: Stroke, part: Part) -> np.ndarray:
         view, points = self._views.detailed(rgb), _points_on(stroke, size_of(rgb))
-        whole = cleaned(object_at(view, points, heads))
+        whole = cleaned(object_at(view, points, part.heads))
         if stroke.extent == "part":
             parts = [each for each in view.propose([points]) if 0 < each.mask.sum() < 0.8 * whole.sum()]
             return cleaned(max(parts, key=lambda each: each.score).mask) if parts else whole
         if stroke.extent == "player" and whole.any():
-            return whole | cleaned(played_at(view, Part(box_of(whole), False, heads), known=whole))
+            return cleaned(with_player(view, whole, part))
         return whole
 
     def patch(self, rgb: np.ndarray, mask: np.ndarray, stroke: Stroke, marks: np.ndarray) -> np.ndarray:

@@ -5,17 +5,34 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from engine.segment.geometry import centre_of, ellipse_in, overlap, pieces_with
+from engine.segment.geometry import (
+    bell,
+    centre_of,
+    distance_to,
+    ellipse_in,
+    overlap,
+    pieces_with,
+    radii_from,
+    size_of,
+)
 from engine.segment.prompts import NEGATIVE, POSITIVE, Prompt, Proposal, box_prompt
 from engine.segment.segmenter import Part
+from engine.segment.snapping import cleaned
 from engine.segment.views import View
 
 _STABLE = 0.8  # the stability from which SAM's most inclusive mask is taken as it is
 # What a mask gains, against its leak, by being like the first, sure, and no smaller. Chosen on 13 pictures.
 _LIKENESS_WEIGHT, _CONFIDENCE_WEIGHT, _SIZE_WEIGHT = 2.0, 0.2, 0.3
+_REACH, _RIM = 0.13, 0.03  # of the picture's size: how far hands play, and how far attention spills over
+_ATTENDED, _SALIENT = (
+    2.0,
+    1.2,
+)  # multiples of the mean attention: at a played object's peak, and over all of it
+_MOST_PLAYED = 2
 
 
 def person_at(view: View, head: np.ndarray, other_heads: np.ndarray) -> np.ndarray:
+    """The largest mask that SAM is fairly sure of, with this head in it and no other."""
     (x, y), height = centre_of(head).tolist(), float(head[3] - head[1])
     face, chest = [(x, y, POSITIVE)], [(x, y + height, POSITIVE)] * (y + height < 1)
     nearest = sorted(centre_of(other_heads).tolist(), key=lambda other: abs(other[0] - x))[:3]
@@ -61,12 +78,57 @@ def object_at(view: View, points: Prompt, heads: np.ndarray) -> np.ndarray:
     return max(proposals, key=merit).mask
 
 
-def played_at(view: View, part: Part, known: np.ndarray | None = None) -> np.ndarray:
-    x, y = centre_of(part.box).tolist()
-    return object_at(view, [(x, y, POSITIVE)], part.other_heads)
+def played_at(view: View, part: Part) -> np.ndarray:
+    """The object at a sounding part, and what that plays: DINOv2 attends to a drum more than to the hand."""
+    near = bell(radii_from(part.box, view.size_px) / 0.7)
+    first = object_at(view, [_peak(view.patches.attention_map(view.size_px) * near)], part.heads)
+    played = played_by(view, first, ellipse_in(part.box, view.size_px), part.heads)
+    is_only_the_player = played.any() and _heads_in(first, part.heads) and view.patches.salience(first) < 1
+    return played if is_only_the_player else first | played
+
+
+def played_by(view: View, player: np.ndarray, hands: np.ndarray, heads: np.ndarray) -> np.ndarray:
+    """The salient objects within reach of the hands, but for other people."""
+    side_px, played = np.sqrt(player.size), np.zeros_like(player)
+    attention = view.patches.attention_map(view.size_px) * bell(distance_to(hands) / (_REACH * side_px))
+    for _ in range(_MOST_PLAYED):
+        attention *= distance_to(player | played) > _RIM * side_px
+        if attention.max() < _ATTENDED:
+            break
+        new = cleaned(object_at(view, [_peak(attention)], heads)) & ~player & ~played
+        if view.patches.salience(new) < _SALIENT or (_heads_in(new, heads) and _heads_in(player, heads)):
+            break
+        played |= new
+    return played
+
+
+def with_player(view: View, mask: np.ndarray, part: Part) -> np.ndarray:
+    """A person with what they play, or an instrument with the person nearest to it."""
+    heads, away_px = part.heads, distance_to(mask)
+    if _heads_in(mask, heads):
+        return mask | played_by(view, mask, mask, heads)
+    players = []
+    if len(heads):
+        nearest = int(away_px[_pixels_at(heads, mask)].argmin())
+        players.append(person_at(view, heads[nearest], np.delete(heads, nearest, 0)))
+    if np.isfinite(part.box).all():  # the player's face may be out of the picture, but not their hands
+        hands = bell(radii_from(part.box, view.size_px)) * (away_px > _RIM * np.sqrt(mask.size))
+        players.append(object_at(view, [_peak(hands * view.patches.attention_map(view.size_px))], heads))
+    touching = (each for each in players if (away_px[each] < _RIM * np.sqrt(mask.size)).any())
+    return mask | next(touching, False)
+
+
+def _peak(levels: np.ndarray) -> tuple[float, float, int]:
+    row, column = np.unravel_index(levels.argmax(), levels.shape)
+    return (int(column) + 0.5) / levels.shape[1], (int(row) + 0.5) / levels.shape[0], POSITIVE
 
 
 def _heads_in(mask: np.ndarray, heads: np.ndarray) -> int:
-    size_px = np.array(mask.shape[::-1])
-    columns, rows = np.clip(centre_of(heads) * size_px, 0, size_px - 1).astype(int).T
-    return int(mask[rows, columns].sum())
+    return int(mask[_pixels_at(heads, mask)].sum())
+
+
+def _pixels_at(boxes: np.ndarray, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and columns of their centres."""
+    size_px = np.array(size_of(image))
+    columns, rows = np.clip(centre_of(boxes) * size_px, 0, size_px - 1).astype(int).T
+    return rows, columns

@@ -35,14 +35,14 @@ def painted(
         return (mask | (marks > 0)) & (marks >= 0)
     on_body = _is_on_body(stroke, part)
     if is_first and stroke.is_click:
-        mask = segmenter.select(rgb, stroke, part.heads)
+        mask = segmenter.select(rgb, stroke, part)
         if on_body and stroke.extent != "part" and not holds(mask, part):
             mask = mask | before()
     elif not (mask := before()).any() or stroke.extent:
-        mask = mask | segmenter.select(rgb, stroke, part.heads)
+        mask = mask | segmenter.select(rgb, stroke, part)
     elif len(strokes) == 1 and not on_body and not _touch(under, mask):
         # Unless it joins up with the old mask, the source is another object altogether.
-        selected = segmenter.select(rgb, stroke, part.heads)
+        selected = segmenter.select(rgb, stroke, part)
         mask = selected | (mask & _touch(selected, mask, _TOUCHING / 3))
     elif (under & ~mask).any():
         mask = mask | _under(under, segmenter.patch(rgb, mask, stroke, marks) & ~mask)

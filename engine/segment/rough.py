@@ -29,7 +29,7 @@ class RoughSegmenter:
         inside = ellipse_in(part.box, size_of(rgb), 0.3)
         return solve(rgb, Seeds(inside, np.zeros_like(inside), bell(radii / 1.1), trust=1, reach=2))
 
-    def select(self, rgb: np.ndarray, stroke: Stroke, heads: np.ndarray) -> np.ndarray:
+    def select(self, rgb: np.ndarray, stroke: Stroke, part: Part) -> np.ndarray:
         under = stroke_mask(stroke, size_of(rgb))
         expected = _around(under, stroke.extent or "object")
         return solve(rgb, Seeds(under, np.zeros_like(under), expected, trust=1, reach=2.6))
@@ -47,11 +47,14 @@ class RoughSegmenter:
     def transfer(self, rgb: np.ndarray, reference: Reference, shift: np.ndarray, scale: float) -> np.ndarray:
         # The object is where its part has taken it, or has stayed while a hand moved over it.
         template = reference.template
-        match = template.match(rgb, shift, np.minimum(abs(shift), template.size) + template.size / 3, scale)
+        reach = np.minimum(abs(shift), template.size) + template.size / 3
+        matches = {each: template.match(rgb, shift, reach, each) for each in {scale, 1.0}}
+        best = max(matches, key=lambda each: matches[each].score)
+        match = matches[best]
         agrees = (abs(match.shift - shift) <= template.size / 3).all()
-        return moved(
-            reference.mask, match.shift if match.score >= (CERTAIN if agrees else LIKELY) else shift, scale
-        )
+        if match.score >= (CERTAIN if agrees else LIKELY):
+            return moved(reference.mask, match.shift, best)
+        return moved(reference.mask, shift, scale)
 
     def prepare(self, rgb: np.ndarray) -> None:
         pass

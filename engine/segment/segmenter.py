@@ -42,8 +42,8 @@ class Segmenter(Protocol):
     def grow(self, rgb: np.ndarray, part: Part) -> np.ndarray:
         """The object that a sounding part belongs to."""
 
-    def select(self, rgb: np.ndarray, stroke: Stroke, heads: np.ndarray) -> np.ndarray:
-        """The object under a stroke, as far as its `extent` says. It holds at most one of (N, 4) heads."""
+    def select(self, rgb: np.ndarray, stroke: Stroke, part: Part) -> np.ndarray:
+        """The object under a stroke, as far as its `extent` says. `part` is that of the stroke's source."""
 
     def patch(self, rgb: np.ndarray, mask: np.ndarray, stroke: Stroke, marks: np.ndarray) -> np.ndarray:
         """The pixels that a stroke adds or removes. `marks` are the `stroke_marks` of its frame."""

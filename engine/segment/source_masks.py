@@ -193,7 +193,9 @@ class SourceMasks:
         # The picture's edge cuts a box short, and says nothing of the object's size.
         whole = ((boxes[:, :2] > 0) & (boxes[:, 2:] < 1) & (boxes[:, 2:] > boxes[:, :2])).all(0)
         sides = (boxes[:, 2:] - boxes[:, :2])[:, whole]
-        scale = float(np.clip(np.mean(sides[1] / sides[0]), 0.33, 3)) if whole.any() else 1.0
+        # Nor does the box of a moving part, which grows with the motion.
+        is_sized = whole.any() and (self._source.kind == "face" or first in self._pins)
+        scale = float(np.clip(np.mean(sides[1] / sides[0]), 0.33, 3)) if is_sized else 1.0
         return centre_of(boxes[1]) - centre_of(boxes[0]), scale
 
     def digest(self, shot: range, indices: range) -> str:
