@@ -27,7 +27,12 @@ class FineSegmenter:
 
     def select(self, rgb: np.ndarray, stroke: Stroke, part: Part) -> np.ndarray:
         view, points = self._views.detailed(rgb), _points_on(stroke, size_of(rgb))
-        whole = cleaned(object_at(view, points, part.heads))
+        heads, place = part.heads, np.array(points[0][:2])
+        under = np.flatnonzero(((heads[:, :2] <= place) & (place <= heads[:, 2:])).all(1))
+        if stroke.is_click and len(under):
+            whole = cleaned(person_at(view, heads[under[0]], np.delete(heads, under[0], 0)))
+        else:
+            whole = cleaned(object_at(view, points, heads))
         if stroke.extent == "part":
             parts = [each for each in view.propose([points]) if 0 < each.mask.sum() < 0.8 * whole.sum()]
             return cleaned(max(parts, key=lambda each: each.score).mask) if parts else whole

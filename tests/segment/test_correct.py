@@ -8,7 +8,7 @@ import engine
 from engine.calls.correct import correct_frame, suggest_time
 from engine.errors import Cancelled, InputError
 from engine.evaluation.metrics import iou
-from engine.results import Location, MapSequence, Source
+from engine.results import Face, LazyMasks, Location, MapSequence, Source
 from engine.scenes import Scene
 from engine.strokes import Stroke, stroke_mask, strokes_json
 
@@ -104,6 +104,59 @@ def test_a_stroked_pixel_always_obeys(ball, scene_file, seed):
         for image in (result.sources[0].masks.at(stroke.time), result.heat.at(stroke.time), quick):
             under = cv2.resize(image, size_px)[stroke_mask(stroke, size_px)]
             assert ((under >= 128) == (stroke.label == "source")).all()
+
+
+def test_a_later_stroke_never_changes_another_stroked_frame(small_scene, scene_file):
+    scene = small_scene("talker")
+    video, start = scene_file(scene), result_of(scene)
+    x0, _, x1, y1 = scene.boxes_at(1)[0]
+    chest = [(x0, y1 + 0.2), (x1, y1 + 0.2)]
+    strokes = [
+        stroke_across(scene, 1),
+        Stroke(time=4, label="source", points=chest),
+        Stroke(time=1, label="background", points=chest),
+        Stroke(time=3, label="background", points=chest, width=0.1),
+    ]
+    before, after = (engine.correct(video, strokes[:count], start=start).sources[0] for count in (2, 4))
+    assert after.mask_at(4)[stroke_mask(strokes[1], (after.masks.width, after.masks.height))].all()
+    assert np.array_equal(after.masks.at(4), before.masks.at(4))
+
+
+@pytest.mark.parametrize("points", [[(0.16, 0.9)], [(0.16, 0.85), (0.16, 0.95)]], ids=["click", "line"])
+def test_adding_a_talkers_arm_keeps_the_mask_and_the_boxes_on_the_face(small_scene, scene_file, points):
+    scene = small_scene("talker")
+    start = result_of(scene)
+    talker = replace(start.sources[0], masks=LazyMasks(scene.times_s), kind="face")
+    stroke = Stroke(time=2, label="source", points=points)
+    (source,) = engine.correct(scene_file(scene), [stroke], start=replace(start, sources=(talker,))).sources
+    assert source.mask_at(3, SIZE_PX)[scene.masks_at(3, SIZE_PX)[0]].mean() > 0.9
+    assert source.mask_at(3, SIZE_PX)[81, 26]
+    assert np.array_equal(source.boxes, talker.boxes)
+    assert source.spans_s == talker.spans_s
+
+
+def test_a_click_on_a_silent_person_takes_over_their_head_and_leaves_the_talker_alone(
+    small_scene, scene_file
+):
+    scene = small_scene("turns")
+    start, heads = result_of(scene), np.array([scene.boxes_at(time_s)[1] for time_s in scene.times_s])
+    talker = replace(start.sources[0], masks=LazyMasks(scene.times_s), kind="face")
+    start = replace(start, sources=(talker,), silent_faces=(Face(scene.times_s, heads),))
+    start = engine.with_masks(scene_file(scene), start)
+    click = Stroke(time=2, label="source", points=[(heads[50, :2] + heads[50, 2:]) / 2], source=2)
+    result = engine.correct(scene_file(scene), [click], start=start)
+    assert (result.sources[1].kind, result.silent_faces) == ("face", ())
+    assert np.array_equal(result.sources[1].boxes, heads)
+    assert np.array_equal(result.sources[0].masks[60], start.sources[0].masks[60])
+
+
+def test_a_marked_object_that_leaves_has_no_box_until_it_is_back(small_scene, scene_file):
+    scene = small_scene("ball", absence_s=2)
+    (source,) = engine.correct(
+        scene_file(scene), [stroke_across(scene, 1)], start=nothing_found(scene)
+    ).sources
+    assert np.isnan(source.boxes[70:95]).all()
+    assert overlap(scene, source, 4.8, 6) > 0.75
 
 
 def test_strokes_stop_at_a_cut(small_scene, scene_file):

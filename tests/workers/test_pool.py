@@ -34,6 +34,17 @@ def test_standard_input_is_free_of_requests(make_pool):
     assert make_pool(stall_s=20).submit("a", stunts.read_input).result() == b""
 
 
+def test_one_worker_runs_the_jobs_that_need_models_and_others_pass_them(make_pool, tmp_path):
+    pool = make_pool(2)
+    first = pool.submit("a", stunts.pid, needs_models=True).result()
+    pool.submit("b", partial(stunts.until, tmp_path / "go"), needs_models=True)
+    waiting = pool.submit("c", stunts.pid, needs_models=True)
+    assert pool.submit("d", stunts.pid).result() != first
+    assert waiting.state == "waiting"
+    (tmp_path / "go").touch()
+    assert waiting.result() == first
+
+
 def test_jobs_wait_in_order_and_know_their_place(make_pool, tmp_path):
     pool = make_pool()
     first = pool.submit("a", partial(stunts.until, tmp_path / "go"))
