@@ -8,8 +8,8 @@ from pathlib import Path
 
 from engine.export.frames import write_with_sound
 from engine.media import Clip
+from engine.media.bare_mp4 import plays_in_browsers, write_bare_mp4
 from engine.media.encode import PREVIEW
-from engine.media.remux import plays_in_browsers, write_bare_mp4
 from engine.progress import Progress, ignore
 from engine.render.overlay import DEFAULT_STYLE, OverlayStyle, draw_overlay
 from engine.results import Location

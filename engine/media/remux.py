@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import heapq
 import io
-import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
@@ -15,16 +13,15 @@ import av
 from av.container import InputContainer, OutputContainer
 from av.stream import Disposition, Stream
 
-from engine.errors import MediaError
 from engine.media import matroska
 from engine.media.clip import Clip
-from engine.media.container import RAW_TAGS, readable, spliced, tag_text
-from engine.media.encode import SOUND_RATE_HZ, add_aac, writing
+from engine.media.container import RAW_TAGS, tag_text
+from engine.media.encode import writing
+from engine.media.packets import copied_packets, interleave
 from engine.media.retime import LOSSLESS, Retiming, Shift, add_encoder, add_recorder_encoder
-from engine.progress import Progress, Update
+from engine.progress import Progress
 
 ISO_MUXERS = ("mp4", "mov", "3gp")
-BROWSER_PIXELS = 1920 * 1088
 # Tags that describe a stream's old bytes.
 STALE_TAGS = ("ENCODER", "DURATION", "BPS", "NUMBER_OF_", "_STATISTICS_")
 
@@ -50,66 +47,22 @@ def write_shifted(clip: Clip, target: Path, shifts: Sequence[Shift], progress: P
             for stream in streams:
                 if stream is None:
                     sounds += [_recorded(clip, output, muxer, shifts, notes)] if clip.recording else []
-                elif stream.type == "audio" and not clip.recording:
-                    sounds.append(_moved(clip, cast(av.AudioStream, stream), output, muxer, shifts, notes))
+                elif stream.type == "audio" and not (clip.recording and _holds(muxer, clip, source, stream)):
+                    own = [Shift(0, clip.survey.end_s, 0, 0)] if clip.recording else shifts
+                    sounds.append(_moved(clip, cast(av.AudioStream, stream), output, muxer, own, notes))
                 elif Disposition.attached_pic in stream.disposition and muxer == "matroska":
                     _attach_cover(clip, stream, output)
                 elif _holds(muxer, clip, source, stream):
                     copies[stream.index] = _described(_add_copy(output, stream, muxer), stream)
-                    if stream.type == "audio":  # players are to choose the recording
-                        copies[stream.index].disposition &= ~Disposition.default
                 elif not _is_rebuilt(stream, source):
                     notes.append(f"Left out, as it cannot be copied: {_name_of(stream)}.")
+            for camera in output.streams.audio[1:] if clip.recording else ():
+                camera.disposition &= ~Disposition.default  # players are to choose the recording
             if _loses_pixel_shape(clip, source):
                 shape = f"{clip.width}×{clip.height}"
                 notes.append(f"Left out, as it cannot be copied: the flag that shows the picture at {shape}.")
-            _mux(output, [_copied(clip, source, copies, 0.0, progress), *sounds])
+            interleave(output, [copied_packets(clip, source, copies, 0.0, progress), *sounds])
     return notes
-
-
-def fits_in_mp4(clip: Clip) -> bool:
-    """Whether the clip is a whole file whose picture an MP4 holds as it is."""
-    picture = clip.survey.picture
-    return (
-        clip.survey.container in ("mov", "matroska")
-        and picture.codec in ("h264", "hevc")
-        and picture.pixel_aspect == 1
-        and not any(picture.crop_px)
-        and not clip.survey.cut_short
-        and (clip.start_s, clip.end_s) == (picture.first_s, picture.end_s)
-    )
-
-
-def plays_in_browsers(clip: Clip) -> bool:
-    """Whether browsers would show that picture as we do."""
-    picture = clip.survey.picture
-    mirrored = picture.transposed ^ picture.flipped_x ^ picture.flipped_y
-    return (
-        fits_in_mp4(clip)
-        and picture.codec == "h264"
-        and picture.pixel_format in ("yuv420p", "yuvj420p")
-        and picture.width * picture.height <= BROWSER_PIXELS
-        and not (picture.interlaced or picture.high_dynamic_range or mirrored)
-    )
-
-
-def write_bare_mp4(clip: Clip, target: Path, progress: Progress) -> None:
-    """Copy the picture and the clip's one audio track into an MP4 whose zero is `start_s`, with no tags."""
-    (file, track), late_s = clip.heard, -clip.sound_delay_s
-    retiming = Retiming(file, track, [Shift(clip.start_s, clip.end_s, late_s, late_s)], -clip.start_s)
-    with (
-        clip.file.opened(thorough=True) as source,
-        writing(target, "mp4", {"movflags": "+faststart"}) as output,
-    ):
-        index = clip.survey.picture.stream_index
-        copies: dict[int, Stream] = {index: output.add_stream_from_template(source.streams[index], True)}
-        if track.codec == "aac" and track.channels <= 2 and not clip.recording:
-            sound = source.streams.audio[track.index]
-            packets = retiming.copied(sound, output.add_stream_from_template(sound), trims=True)
-        else:
-            packets = retiming.encoded(add_aac(output, SOUND_RATE_HZ, 2))
-        earlier_s = clip.survey.clock.origin_s + clip.start_s
-        _mux(output, [_copied(clip, source, copies, earlier_s, progress), packets])
 
 
 def _muxer_for(clip: Clip, source: InputContainer) -> str:
@@ -252,39 +205,3 @@ def _codec_of(stream: Stream) -> str | None:
 
 def _name_of(stream: Stream) -> str:
     return f"{stream.type} stream {stream.index} ({_codec_of(stream) or 'unknown format'})"
-
-
-def _copied(
-    clip: Clip, source: InputContainer, copies: dict[int, Stream], earlier_s: float, progress: Progress
-) -> Iterator[av.Packet]:
-    clock, picture = clip.survey.clock, clip.survey.picture
-    reached_s, last_dts = 0.0, dict[int, int]()
-    for packet in spliced(readable(source, [source.streams[i] for i in copies]), list(clock.splices_s)):
-        index = packet.stream.index
-        if picture.decoder_lag_s is not None:
-            packet.pts = packet.dts
-        if index == picture.stream_index and clock.time_s(packet) > reached_s:
-            reached_s = clock.time_s(packet)
-            progress(Update(min(reached_s / picture.end_s, 1), "Copying"))
-        earlier = round(earlier_s / packet.time_base)
-        if packet.pts is not None:
-            packet.pts -= earlier
-        if packet.dts is not None:
-            # Muxers refuse the repeated timestamps that recorders sometimes write.
-            packet.dts = last_dts[index] = max(packet.dts - earlier, last_dts.get(index, -(2**62)) + 1)
-            packet.pts = None if packet.pts is None else max(packet.pts, packet.dts)
-        packet.stream = copies[index]
-        yield packet
-    if reached_s < picture.last_s - 0.5:
-        raise MediaError(f"{clip.name} is damaged: it cannot be copied past {reached_s:.1f} s.")
-
-
-def _mux(output: OutputContainer, streams: Iterable[Iterator[av.Packet]]) -> None:
-    """In order of time, so that the muxer has little to hold back however far the sound has moved."""
-
-    def order(packet: av.Packet) -> float:
-        return -math.inf if packet.dts is None else packet.dts * float(packet.time_base)
-
-    output.start_encoding()
-    for packet in heapq.merge(*streams, key=order):
-        output.mux(packet)

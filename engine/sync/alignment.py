@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -146,17 +147,17 @@ class Aligner:
         piece = self._recorder[low : max(int(places[-1]) + 2, low + 1)]
         recorder = np.interp(places, low + np.arange(len(piece)), piece, 0, 0).astype(np.float32)
         # Without a taper, the two windows' common edges would match at no lag.
-        spectra = fft.rfft(
-            np.stack([recorder, camera]) * _taper(len(camera)), fft.next_fast_len(count + reach, True)
-        )
+        size = fft.next_fast_len(count + reach, real=True)
+        spectra = fft.rfft(np.stack([recorder, camera]) * _taper(len(camera)), size)
         cross = spectra[0] * spectra[1].conj()
-        match = np.abs(fft.irfft(cross / (np.abs(cross) + 1e-20)))  # a microphone may be wired the other way
+        match = np.abs(fft.irfft(cross / (np.abs(cross) + 1e-20), size))  # either polarity
         near = np.concatenate([match[-reach:], match[: reach + 1]])
         at = int(near.argmax())
         height = near[at] / (np.sqrt(np.mean(near**2) - near[at] ** 2 / len(near)) + 1e-20)
         return float(line.lag_s(np.array(time_s))) + (at - reach) / RATE_HZ * line.speed, float(height)
 
 
+@lru_cache(maxsize=4)
 def _taper(count: int) -> np.ndarray:
     return np.sin(np.linspace(0, np.pi, count, dtype=np.float32))
 

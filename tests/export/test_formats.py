@@ -82,7 +82,7 @@ def test_matte(clip, location, tmp_path, name, file, codec):
 def test_cutout(exported, location):
     path = exported("cutout")
     with av.open(path) as file:
-        assert [stream.codec_tag for stream in file.streams] == ["ap4h", "sowt"]
+        assert [stream.codec_context.codec_tag for stream in file.streams] == ["ap4h", "sowt"]
     frames = decoded(path, "rgba")
     assert_cut_like_the_masks([frame[..., 3] for frame in frames], location)
     assert frames[10][54, 40].tolist() == pytest.approx([*RED, 255], abs=6)

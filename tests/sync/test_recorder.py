@@ -65,6 +65,7 @@ def test_lead_and_speed_are_found_to_within_a_millisecond(camera, tmp_path, spee
         ("c.mov", "-map 0:a -map 0:v -c copy", "pcm_s24le"),
         ("c.mkv", "-c copy", "pcm_s24le"),
         ("c.ts", "-c copy", "aac"),
+        ("c.mxf", "-r 25 -c:v mpeg2video -c:a pcm_s16le", "pcm_s24le"),
         ("c.avi", "-c:v mpeg4 -c:a pcm_s16le", "pcm_s16le"),
     ],
 )
