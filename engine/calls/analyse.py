@@ -6,20 +6,24 @@ import os
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from engine.errors import InputError, LimitError
 from engine.media import Clip, open_clip
 from engine.media.opening import with_audio
-from engine.methods.registry import DEFAULT_METHOD, Task, find_method
-from engine.progress import Progress, ignore
+from engine.methods.registry import DEFAULT_METHOD, Method, Task, find_method
+from engine.models import YUNET, Lookup, find
+from engine.progress import Progress, between, ignore
 from engine.results import Location, Offset
 from engine.results.masks import Quality
 from engine.segment.binding import bind
 from engine.segment.choice import asked_quality
-from engine.storage.cache import cached
+from engine.storage.cache import cached, kept
 from engine.storage.clip_cache import ClipCache
 from engine.strokes import Stroke
+
+if TYPE_CHECKING:
+    from engine.storage.chunks import StoredChunks
 
 Video: TypeAlias = str | os.PathLike[str] | Clip
 """A file, or a clip from `open_clip`, which also takes a time range and a sound track."""
@@ -57,8 +61,7 @@ def measure_offset(
     """
 
     def against_picture(clip: Clip, progress: Progress) -> Offset:
-        answer = _answer("sync", clip, method, strokes, progress, settings)
-        return answer if isinstance(answer, Offset) else replace(answer.offset, notes=answer.notes)
+        return _answer("sync", clip, method, strokes, progress, settings)
 
     find_method("sync", method).settings(settings)  # a slip is refused whichever way is taken
     clip = as_clip(video, audio)
@@ -119,14 +122,33 @@ def _answer(
             f"{clip.name} is {clip.duration_s:.0f} s long and {name} takes at most {method.longest_s:.0f} s: "
             "choose a shorter range."
         )
-    hints = {"strokes": tuple(strokes)} if method.takes_strokes else {}
+    faces = find(YUNET, progress) if method.takes_strokes else None
+
+    def question(asked: Method) -> object:
+        drawn = [stroke.model_dump() for stroke in strokes]
+        return [asked.entry, settings.model_dump(mode="json"), drawn, faces and faces.checksum]
 
     def compute() -> Any:
         started_s = time.perf_counter()
-        answer = method.run(clip, settings, progress, **hints)
-        if isinstance(answer, Location):
-            answer = replace(answer, seconds=time.perf_counter() - started_s)
-        return replace(answer, notes=tuple(dict.fromkeys((*clip.notes, *answer.notes))))
+        if faces is None:
+            answer = method.run(clip, settings, progress)
+        else:
+            with stored_chunks(clip, faces, between(progress, 0.05, 0.9)) as chunks:
+                answer = method.run(clip, settings, progress, chunks, tuple(strokes))
+        answer = replace(answer, notes=tuple(dict.fromkeys((*clip.notes, *answer.notes))))
+        if isinstance(answer, Offset):
+            return answer
+        models = (faces.model.name,) if faces and faces.path else ()
+        return replace(answer, seconds=time.perf_counter() - started_s, models=models)
 
-    question = [method.entry, settings.model_dump(mode="json"), [stroke.model_dump() for stroke in strokes]]
-    return cached(clip, question, compute)
+    if faces and task == "sync" and (location := kept(clip, question(find_method("locate", name)))):
+        answer = replace(location.offset, notes=location.notes)
+    else:
+        answer = cached(clip, question(method), compute)
+    return replace(answer, notes=(*answer.notes, *faces.notes)) if faces else answer
+
+
+def stored_chunks(clip: Clip, faces: Lookup, progress: Progress) -> StoredChunks:
+    from engine.storage.chunks import StoredChunks  # it loads numba, which a cached answer does not need
+
+    return StoredChunks(clip, faces, progress)

@@ -10,16 +10,15 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from engine.audio.level import frame_energy
-from engine.calls.analyse import Video, as_clip, locate
+from engine.calls.analyse import Video, as_clip, locate, stored_chunks
 from engine.errors import InputError
 from engine.media import Clip
 from engine.methods.registry import DEFAULT_METHOD
+from engine.models import YUNET, find
 from engine.progress import Progress, Update, between, ignore
 from engine.results import Location, Source
 from engine.results.maps import nearest_index
 from engine.results.masks import Quality
-from engine.results.spans import close_gaps, flags_to_spans
 from engine.segment.binding import asked_of, bind
 from engine.segment.choice import choose_segmenter
 from engine.segment.correction import clock_of, corrected, corrected_frame
@@ -108,14 +107,10 @@ def _workspace(clip: Clip, start: Location, masks: Quality | None, progress: Pro
 
 
 def _timed(clip: Clip, source: Source) -> Source:
-    """The user's word stands: the marked object sounds whenever the clip does."""
-    times_s = source.times_s
-    rate_hz = (len(times_s) - 1) / np.ptp(times_s) if len(times_s) > 1 else clip.fps
-    energy = frame_energy(clip, rate_hz, len(times_s))
-    audible = close_gaps(energy >= 0.02 * energy.max(), 0.7 * rate_hz)
-    return replace(
-        source, activity=audible.astype(float), spans_s=flags_to_spans(audible, times_s[0], rate_hz)
-    )
+    from engine.methods.synchrony.regions import time_source  # slow to import, and seldom needed
+
+    with stored_chunks(clip, find(YUNET), ignore) as chunks:
+        return time_source(clip, chunks, source)
 
 
 def _in_range(clip: Clip, strokes: Sequence[Stroke]) -> list[Stroke]:

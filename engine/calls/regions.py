@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from engine.calls.analyse import Video, as_clip
+from engine.calls.analyse import Video, as_clip, stored_chunks
 from engine.methods.registry import DEFAULT_METHOD, find_method
 from engine.methods.synchrony.regions import rank_boxes
-from engine.methods.synchrony.settings import SynchronySettings
+from engine.models import YUNET, find
 from engine.progress import Progress, ignore
 from engine.results.regions import RegionScore, checked_boxes
 
@@ -29,4 +29,6 @@ def rank_regions(
         from engine.methods.appearance import ranking  # slow to import
 
         return list(ranking.rank_regions(as_clip(video), boxes, time_s=time_s, progress=progress))
-    return rank_boxes(as_clip(video), checked_boxes(boxes), time_s, SynchronySettings(), progress)
+    checked, clip = checked_boxes(boxes), as_clip(video)
+    with stored_chunks(clip, find(YUNET, progress), progress) as chunks:
+        return rank_boxes(clip, chunks, checked, time_s)

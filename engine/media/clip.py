@@ -37,6 +37,7 @@ class Clip:
     sound_delay_s : how much later than in the file the sound is taken to come.
     recording : a separate recorder's file, which is then heard in place of the video's own sound.
     has_own_sound : False if the video's audio track is silent or missing.
+    spare_tracks : if no track was asked for, the others, which may be tried where this one has no source.
     notes : what the user should know. Damage met while decoding is added here.
     """
 
@@ -51,6 +52,7 @@ class Clip:
     recording: Recording | None = None
     has_own_sound: bool = True
     notes: list[str] = field(default_factory=list, compare=False)
+    spare_tracks: tuple[int, ...] = field(default=(), compare=False)
 
     @property
     def width(self) -> int:

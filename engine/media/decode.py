@@ -13,6 +13,7 @@ import cv2
 
 from engine.media.container import MediaFile
 
+DECODER_VERSION = f"{av.__version__} {av.ffmpeg_version_info}"
 MOST_THREADS = 8  # each holds frames of its own
 
 TimedFrame = tuple[float, av.VideoFrame]

@@ -71,6 +71,10 @@ def open_clip(
         if needs_sound and audio is None:
             raise
         clip = replace(clip, has_own_sound=False)
+    if sound_track is None and clip.has_own_sound:
+        clip = replace(
+            clip, spare_tracks=found.likeliest_tracks[found.likeliest_tracks.index(clip.sound_track) + 1 :]
+        )
     return with_audio(clip, audio)
 
 
@@ -78,7 +82,7 @@ def with_audio(clip: Clip, audio: str | os.PathLike[str] | None) -> Clip:
     """The clip with its sound taken from a separate recorder's file, if one is given."""
     if audio is None:
         return clip
-    return replace(clip, recording=open_recording(_checked_file(audio, None, clip.limits)))
+    return replace(clip, recording=open_recording(_checked_file(audio, None, clip.limits)), spare_tracks=())
 
 
 def _checked_file(path: str | os.PathLike[str], name: str | None, limits: Limits) -> MediaFile:

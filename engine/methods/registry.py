@@ -21,8 +21,9 @@ class Method:
     """One way to do one task.
 
     `entry` names a function `(clip, settings, progress)` in `engine.methods`. It returns a `Location`,
-    or for `sync` an `Offset` or a `Location` that has one. Tasks with the same entry share one analysis.
-    A method that `takes_strokes` has the further argument `strokes`.
+    or for `sync` an `Offset`. Tasks with the same entry share one analysis.
+    A method that `takes_strokes` is built on the vision stage: it has the further arguments `chunks` and
+    `strokes`.
     """
 
     task: Task
@@ -58,9 +59,11 @@ class Method:
 
 
 def _synchrony(task: Task) -> Method:
-    summary = "Tests the timing of every moving point against the sound, and against chance."
-    entry, settings = "synchrony.analysis:analyse", "synchrony.settings:SynchronySettings"
-    return Method(task, "synchrony", summary, entry, settings, takes_strokes=True)
+    summary = "Tests the timing of every face and moving point against the sound, and against chance."
+    entry = "synchrony.analysis:measure_offset" if task == "sync" else "synchrony.analysis:locate"
+    return Method(
+        task, "synchrony", summary, entry, "synchrony.settings:SynchronySettings", takes_strokes=True
+    )
 
 
 METHODS: tuple[Method, ...] = (

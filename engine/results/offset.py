@@ -45,6 +45,7 @@ class Offset:
     evidence_s : the spans of the picture that bear the offset out. Elsewhere nothing could be measured.
     doubt : the sentence that says why it is not confident.
     recording : the name of the recorder's file whose offset this is; empty for the video's own sound.
+    sound_track : the audio track that was measured, from 0, if it is not the clip's own.
     """
 
     method: str
@@ -64,3 +65,4 @@ class Offset:
     evidence_s: Spans = ()
     doubt: str = ""
     recording: str = ""
+    sound_track: int | None = None

@@ -81,6 +81,12 @@ class Scene:
         """For each source, the (start, end) of each span in which it sounds, on the picture's clock."""
         return tuple(actor.heard.spans_s for actor in _stage_for(self).sources if actor.heard)
 
+    @property
+    def onsets_s(self) -> tuple[np.ndarray, ...]:
+        """For each source, when each of its blows, notes or syllables starts, on the picture's clock."""
+        every = (actor.heard.onsets_s for actor in _stage_for(self).sources if actor.heard)
+        return tuple(onsets_s[onsets_s < self.duration_s] for onsets_s in every)
+
     def offset_ms_at(self, time_s: float | np.ndarray) -> float | np.ndarray:
         """How much later than it is seen an event at `time_s` is heard."""
         jump_s, jump_ms = self.jump or (0, 0)

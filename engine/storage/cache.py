@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 from zipfile import ZipFile
 
 import cv2
@@ -20,8 +20,10 @@ from platformdirs import user_cache_path
 from engine.errors import InputError, OutputError
 from engine.files import to_json, whole_or_nothing
 from engine.media import Clip
+from engine.media.decode import DECODER_VERSION
 from engine.results import Location, MapSequence, Offset
 from engine.storage.codec import DAMAGE, read_value, write_value
+from engine.version import source_digest
 
 Result = TypeVar("Result", bound=Location | Offset | MapSequence)
 
@@ -56,21 +58,21 @@ class Cache:
         except ValueError:
             raise InputError(f"SOUNDSIGHT_CACHE_MB must be a number, not {size_mb!r}.") from None
 
-    def find(self, key: str) -> _Entry | None:
+    def open(self, key: str) -> IO[bytes] | None:
         for folder in (self.folder, *self.borrowed):
-            with suppress(*DAMAGE), ZipFile(folder / (key + _SUFFIX)) as archive:
-                entry = read_value(archive, _Entry)
+            with suppress(OSError):
+                file = (folder / (key + _SUFFIX)).open("rb")
                 with suppress(OSError):
                     os.utime(self.folder / (key + _SUFFIX))
-                return entry
+                return file
         return None
 
-    def keep(self, key: str, entry: _Entry) -> None:
+    def keep(self, key: str, write: Callable[[IO[bytes]], None]) -> None:
         # A read-only or full disk costs the next question its speed, but must not cost this one its answer.
         with suppress(OutputError, OSError):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with whole_or_nothing(self.folder / (key + _SUFFIX)) as draft, ZipFile(draft, "w") as archive:
-                write_value(archive, entry)
+            with whole_or_nothing(self.folder / (key + _SUFFIX)) as draft, draft.open("wb") as file:
+                write(file)
             self._trim()
 
     def _trim(self) -> None:
@@ -101,32 +103,44 @@ def current_cache() -> Cache:
     return _chosen.get() or Cache.of_user()
 
 
-def cached(clip: Clip, question: object, compute: Callable[[], Result]) -> Result:
-    """The kept answer to `question` (any JSON value) about this clip; else `compute()`, which is kept."""
+def kept(clip: Clip, question: object) -> Any:
+    """The answer to `question` (any JSON value) about this clip, or None if the cache has none."""
     store = current_cache()
-    if store.size_mb <= 0:
-        return compute()
-    about = [
-        clip.fingerprint,
-        float(clip.start_s),
-        float(clip.end_s),
-        clip.sound_key,
-    ]
-    key = hashlib.sha256(to_json([code_version(), about, question]).encode()).hexdigest()
-    entry: Any = store.find(key)
-    if entry and (
-        entry.clip_name == clip.name or not getattr(entry.result, "notes", ())
-    ):  # notes may name the file
-        return entry.result
+    if store.size_mb > 0 and (file := store.open(_answer_key(clip, question))):
+        with file, suppress(*DAMAGE), ZipFile(file) as archive:
+            entry = read_value(archive, _Entry)
+            # Notes may name the file.
+            if entry.clip_name == clip.name or not getattr(entry.result, "notes", ()):
+                return entry.result
+    return None
+
+
+def cached(clip: Clip, question: object, compute: Callable[[], Result]) -> Result:
+    """The kept answer to `question`; else `compute()`, which is kept."""
+    if (result := kept(clip, question)) is not None:
+        return result
     result = compute()
-    store.keep(key, _Entry(clip.name, result))
+
+    def write(file: IO[bytes]) -> None:
+        with ZipFile(file, "w") as archive:
+            write_value(archive, _Entry(clip.name, result))
+
+    if (store := current_cache()).size_mb > 0:
+        store.keep(_answer_key(clip, question), write)
     return result
+
+
+def _answer_key(clip: Clip, question: object) -> str:
+    return cache_key(clip, clip.sound_key, clip.spare_tracks, question)
+
+
+def cache_key(clip: Clip, *inputs: object) -> str:
+    """For something that is made from this range of the picture, and from `inputs` (any JSON values)."""
+    about = [code_version(), clip.fingerprint, float(clip.start_s), float(clip.end_s), inputs]
+    return hashlib.sha256(to_json(about).encode()).hexdigest()
 
 
 @cache
 def code_version() -> str:
-    """Changes whenever the engine's source or its numerical libraries do, so that no result is ever stale."""
-    digest = hashlib.sha256(f"{np.__version__} {cv2.__version__}".encode())
-    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
+    """Changes whenever the engine or the libraries that decode and compute do, so that no result is stale."""
+    return " ".join([source_digest(), np.__version__, cv2.__version__, DECODER_VERSION])

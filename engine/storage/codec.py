@@ -36,14 +36,17 @@ DAMAGE = (
 """What zipfile, json, NumPy and pydantic raise between them when an archive is not as it was written."""
 
 
-def write_value(archive: ZipFile, value: object) -> None:
+def write_value(archive: ZipFile, value: object, compression: int = ZIP_DEFLATED) -> None:
     """Store a dataclass of plain values, arrays, tuples of bytes and further such dataclasses."""
     members: dict[int, str] = {}
 
     def member_for(item: Any) -> str:
         if id(item) not in members:  # sources and heat share their times
             members[id(item)] = name = f"arrays/{len(members)}"
-            (_write_array if isinstance(item, np.ndarray) else _write_chunks)(archive, name, item)
+            if isinstance(item, np.ndarray):
+                _write_array(archive, name, item, compression)
+            else:
+                _write_chunks(archive, name, item)
         return members[id(item)]
 
     def plain(item: Any) -> object:
@@ -91,10 +94,10 @@ def _adapter(kind: Any) -> TypeAdapter:
     return TypeAdapter(list[kind], config=ConfigDict(arbitrary_types_allowed=True))
 
 
-def _write_array(archive: ZipFile, name: str, array: np.ndarray) -> None:
+def _write_array(archive: ZipFile, name: str, array: np.ndarray, compression: int = ZIP_DEFLATED) -> None:
     buffer = io.BytesIO()
     np.lib.format.write_array(buffer, array, version=(1, 0), allow_pickle=False)
-    archive.writestr(f"{name}.npy", buffer.getbuffer(), ZIP_DEFLATED, compresslevel=1)
+    archive.writestr(f"{name}.npy", buffer.getbuffer(), compression, compresslevel=1)
 
 
 def _read_array(archive: ZipFile, name: str) -> np.ndarray:

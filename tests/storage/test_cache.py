@@ -23,7 +23,7 @@ def runs(monkeypatch, tmp_path):
     """The clips that a method has been run on."""
     runs = []
 
-    def run(clip, settings, progress, strokes=()):
+    def run(clip, settings, progress, *chunks_and_strokes):
         runs.append(clip)
         return sample_location(len(runs))
 
@@ -34,7 +34,7 @@ def runs(monkeypatch, tmp_path):
 
 def test_sync_and_track_after_locate_run_nothing(clip, runs):
     location = engine.locate(clip)
-    assert engine.measure_offset(clip, max_offset_s=2).offset_ms == location.offset_ms
+    assert engine.measure_offset(clip, max_offset_s=60).offset_ms == location.offset_ms
     assert np.array_equal(engine.track(clip.path).heat, location.heat)
     assert len(runs) == 1
 

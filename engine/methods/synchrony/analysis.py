@@ -1,130 +1,122 @@
-"""`synchrony` from end to end: one pass over the clip, a shot at a time."""
+"""`synchrony` from end to end: audio and vision, then scoring, sync and sources."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
-import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from engine.features.evening import smooth
-from engine.features.hearing import RATE_HZ, Hearing, listen
-from engine.features.stretch import Stretch, analysis_rate_hz, stretches
+from engine.audio.features import RATE_HZ, AudioFeatures, extract_audio
 from engine.media import Clip
-from engine.methods.synchrony.chance import surprise
-from engine.methods.synchrony.focus import focus_on, motion_maps
-from engine.methods.synchrony.heat import Layer, heat_maps
-from engine.methods.synchrony.hints import heed_strokes, sources_meant
-from engine.methods.synchrony.identities import Cast, Sighting, as_source
-from engine.methods.synchrony.search import SHORTEST_SHOT_S
 from engine.methods.synchrony.settings import SynchronySettings
-from engine.methods.synchrony.sounding import audible
-from engine.methods.synchrony.suspects import Suspect, find_suspects
-from engine.methods.synchrony.trial import Trial
-from engine.methods.synchrony.watching import find_places
-from engine.progress import Progress, Update, between
-from engine.results import Location, Loudness, MapSequence
-from engine.results.diagnostics import SynchronyDiagnostics
+from engine.progress import Progress, Update, between, ignore
+from engine.results import Location, Loudness, Offset
+from engine.results.spans import difference, merged
+from engine.scoring.evidence import searched_lags
+from engine.scoring.stage import ClipEvidence
+from engine.sources.constraints import Restricted, by_strokes
+from engine.sources.stage import SHORTEST_OFF_SCREEN_S, attribute
 from engine.strokes import Stroke
+from engine.sync.measure import Measurement, measure_sync
+from engine.vision.chunks import Chunk
+from engine.vision.frames import analysis_rate_hz
 
 NAME = "synchrony"
-LATER_TRY = 0.9  # what a suspect's surprise loses for not being the first that was tried
-LATER_TURN = 0.2  # and for being the first only in a turn whose ends were chosen to fit
-MOST_OUTLINED = 4
-LONG_S = 300  # from this length, heat maps are fewer and smaller
 
 
-def analyse(
-    clip: Clip, settings: SynchronySettings, progress: Progress, strokes: Sequence[Stroke]
-) -> Location:
-    """Find every source, outline and follow it, and time the sound."""
+def measure_offset(
+    clip: Clip,
+    settings: SynchronySettings,
+    progress: Progress,
+    chunks: Iterable[Chunk],
+    strokes: Sequence[Stroke],
+) -> Offset:
     with threadpool_limits(1, "blas"):  # its idle threads spin, on a core that the decoder needs
-        hearing = listen(clip, analysis_rate_hz(clip), between(progress, 0, 0.05))
-        analysis = _Analysis(clip, hearing, settings, strokes)
-        for stretch in stretches(clip, between(progress, 0.05, 1)):
-            is_first = not analysis.times_s
-            for frames in stretch.shots():
-                analysis.add(stretch[frames])
-            share = (stretch.times_s[-1] - clip.start_s) / clip.duration_s
-            del stretch  # so that two are never held at once
-            if is_first and share < 0.6:
-                progress(Update(0.05 + 0.9 * share, "Watching and listening", analysis.result()))
-        return analysis.result()
+        return _best_track(clip, settings, progress, Restricted(chunks, by_strokes(strokes)))[1].offset
 
 
-class _Analysis:
-    """What is kept of the shots seen so far: nothing that grows faster than a few numbers a frame."""
+def locate(
+    clip: Clip,
+    settings: SynchronySettings,
+    progress: Progress,
+    chunks: Iterable[Chunk],
+    strokes: Sequence[Stroke],
+) -> Location:
+    def show_start(evidence: ClipEvidence, chunk: Chunk) -> None:
+        if (share := len(chunk) / chunk.rate_hz / clip.duration_s) < 0.6:
+            measurement = measure_sync(evidence, NAME, settings.false_alarm_rate, end_s=chunk.times_s[-1])
+            progress(Update(share, "Watching and listening", as_location([chunk], evidence, measurement)))
 
-    def __init__(
-        self, clip: Clip, hearing: Hearing, settings: SynchronySettings, strokes: Sequence[Stroke]
-    ) -> None:
-        self.hearing, self.settings, self.strokes = hearing, settings, strokes
-        self.rate_hz = analysis_rate_hz(clip)
-        self.trial = Trial(hearing, min(settings.max_offset_s, clip.duration_s / 2), self.rate_hz)
-        heat_hz, self.heat_shrink = (16, 2) if clip.duration_s < LONG_S else (5, 4)
-        self.heat_step = math.ceil(self.rate_hz / heat_hz)
-        self.cast = Cast()
-        self.times_s: list[np.ndarray] = []
-        self.heat: list[MapSequence] = []
-        self.diagnostics: SynchronyDiagnostics | None = None
-
-    def add(self, shot: Stretch) -> None:
-        suspects, lag_s = self._suspects(shot) if len(shot) >= SHORTEST_SHOT_S * shot.rate_hz else ([], 0.0)
-        heard = audible(self.hearing.loudness_at(shot.times_s + lag_s), shot.rate_hz)
-        motion = motion_maps(shot)
-        focuses = [focus_on(suspect, motion) for suspect in suspects]
-        surprises = [
-            float(surprise(each.evidence, each.places.duration_s)) - (LATER_TURN if each.leads else LATER_TRY)
-            for each in suspects
-        ]
-        surprises[:1] = self.trial.surprises[-1:] if suspects else []
-        outlined = self._worth_outlining(suspects, surprises, shot.rate_hz)
-        sightings = [
-            Sighting(focuses[i].cue, suspects[i].on * heard, max(0.0, surprises[i])) for i in outlined
-        ]
-        masks = dict(zip(outlined, self.cast.meet(shot, sightings), strict=True))
-
-        layers = [Layer(each.belief, focuses[i].field, masks.get(i)) for i, each in enumerate(suspects)]
-        frames = np.arange(0, len(shot), self.heat_step)
-        size_px = shot.size_px[0] // self.heat_shrink, shot.size_px[1] // self.heat_shrink
-        maps = heat_maps(layers, smooth(heard, 0.1 * shot.rate_hz), frames, size_px)
-        self.heat.append(MapSequence.of(shot.times_s[frames], maps))
-        self.times_s.append(shot.times_s)
-        if suspects and self.trial.surprises[-1] == max(self.trial.surprises):
-            middle = len(shot) // 2
-            picture = cv2.cvtColor(np.dstack([shot.grey[middle], shot.chroma[middle]]), cv2.COLOR_YUV2RGB)
-            evidence = np.max(
-                [max(s.evidence, 0) * f.field[middle] for s, f in zip(suspects, focuses, strict=True)], 0
-            )
-            self.diagnostics = SynchronyDiagnostics(picture, evidence)
-
-    def _suspects(self, shot: Stretch) -> tuple[list[Suspect], float]:
-        """The shot's suspects, and the lag at which its sound fits best."""
-        places = heed_strokes(find_places(shot, self.hearing), shot, self.strokes)
-        turns, lag_s = self.trial.examine(places)
-        suspects = find_suspects(places, turns, self.hearing, lag_s)
-        return suspects[: sources_meant(shot, self.strokes) or None], lag_s
-
-    def _worth_outlining(self, suspects: list[Suspect], surprises: list[float], rate_hz: float) -> list[int]:
-        """Those that beat chance, and those that are the best guess for a second or more."""
-        if not suspects:
-            return []
-        leading = np.bincount(np.argmax([each.belief for each in suspects], axis=0), minlength=len(suspects))
-        wanted = (leading >= rate_hz) | (np.array(surprises) > -math.log(self.settings.false_alarm_rate))
-        return sorted({0, *np.flatnonzero(wanted).tolist()})[:MOST_OUTLINED]
-
-    def result(self) -> Location:
-        rate = self.settings.false_alarm_rate
-        found, offset = self.trial.verdict(rate)
-        times_s = np.concatenate(self.times_s)
-        chosen = self.cast.sources(rate) if found else self.cast.ranked()[:1]
-        tracks = tuple(
-            as_source(each, number, times_s, self.rate_hz) for number, each in enumerate(chosen, 1)
+    chunks = Restricted(chunks, by_strokes(strokes))
+    with threadpool_limits(1, "blas"):
+        evidence, measurement = _best_track(
+            clip, settings, progress, chunks, None if progress is ignore else show_start
         )
-        sources, guess = (tracks, None) if found else ((), next(iter(tracks), None))
-        step = max(RATE_HZ // 50, len(self.hearing.loudness) // 4000)
-        loudness = Loudness(self.hearing.times_s[::step], self.hearing.loudness[::step])
-        heat = MapSequence.joined(self.heat)
-        return Location(NAME, heat, sources, guess, offset, loudness, self.diagnostics)
+        return as_location(chunks, evidence, measurement, between(progress, 0.9, 1))
+
+
+def score(
+    chunks: Iterable[Chunk],
+    audio: AudioFeatures,
+    settings: SynchronySettings,
+    after_first: Callable[[ClipEvidence, Chunk], None] | None = None,
+) -> ClipEvidence:
+    evidence = ClipEvidence(audio, searched_lags(settings.max_offset_s, audio.end_s - audio.start_s))
+    for number, chunk in enumerate(chunks):
+        evidence.add(chunk)
+        if after_first and number == 0:
+            after_first(evidence, chunk)
+    return evidence
+
+
+def as_location(
+    chunks: Iterable[Chunk], evidence: ClipEvidence, measurement: Measurement, progress: Progress = ignore
+) -> Location:
+    audio, offset = evidence.audio, measurement.offset
+    found = attribute(chunks, audio, evidence.speech, measurement, progress)
+    sources, guesses = (found.sources, ()) if measurement.is_linked else ((), found.sources[:1])
+    unexplained_s = difference(found.audible_s, merged(span for source in sources for span in source.spans_s))
+    steps = np.arange(0, len(audio.loudness), max(RATE_HZ // 50, len(audio.loudness) // 4000))
+    return Location(
+        NAME,
+        found.heat,
+        sources,
+        next(iter(guesses), None),
+        offset,
+        Loudness(audio.start_s + steps / RATE_HZ, audio.loudness[steps]),
+        found.diagnostics,
+        offset.notes,
+        score=offset.score,
+        off_screen_s=tuple(span for span in unexplained_s if span[1] - span[0] >= SHORTEST_OFF_SCREEN_S),
+        silent_faces=tuple(face for source_id, face in found.faces if source_id is None or not sources),
+        cuts_s=found.cuts_s,
+    )
+
+
+def _best_track(
+    clip: Clip,
+    settings: SynchronySettings,
+    progress: Progress,
+    chunks: Iterable[Chunk],
+    after_first: Callable[[ClipEvidence, Chunk], None] | None = None,
+) -> tuple[ClipEvidence, Measurement]:
+    """The first audio track that has a visible source, or else the clip's own."""
+    tracks, answers = [clip, *(replace(clip, sound_track=track) for track in clip.spare_tracks)], []
+    for heard in tracks:
+        audio = extract_audio(
+            heard, analysis_rate_hz(clip), between(progress, 0, 0.05) if heard is clip else ignore
+        )
+        evidence = score(chunks, audio, settings, after_first if heard is clip else None)
+        measurement = measure_sync(evidence, NAME, settings.false_alarm_rate, tries=len(tracks))
+        if measurement.is_linked and heard is not clip:
+            note = f"Audio track {heard.sound_track + 1} was used, as it has a visible source."
+            offset = replace(
+                measurement.offset, sound_track=heard.sound_track, notes=(note, *measurement.offset.notes)
+            )
+            return evidence, replace(measurement, offset=offset)
+        answers.append((evidence, measurement))
+        if measurement.is_linked:
+            break
+    return answers[0]

@@ -7,7 +7,10 @@ from engine.methods.settings import MethodSettings
 
 class SynchronySettings(MethodSettings):
     max_offset_s: float = Field(
-        default=2.0, ge=0.1, le=60, description="How far out of sync the sound may be."
+        default=60.0,
+        ge=0.1,
+        le=60,
+        description="How far out of sync the sound may be; never more than 60% of the clip's length.",
     )
     false_alarm_rate: float = Field(
         default=0.02,

@@ -6,18 +6,10 @@ import pytest
 
 import engine
 from engine.evaluation.metrics import iou
-from engine.media.encode import write_video
-from engine.methods.synchrony import trial
-from engine.scenes import SOUND_RATE_HZ, Scene
-from engine.storage.cache import NO_CACHE, use_cache
+from engine.scenes import Scene
+from tests.footage import as_read_ms, filmed
 
 SIZE_PX = (160, 90)
-
-
-def filmed(path, frames, heard):
-    """Frames with a scene's sound."""
-    timed = zip(heard.times_s, frames, strict=False)
-    return write_video(path, timed, heard.sound_blocks(), fps=heard.fps, sound_rate_hz=SOUND_RATE_HZ)
 
 
 def overlap(source, scene, actor):
@@ -48,7 +40,7 @@ def test_the_one_source_is_found_outlined_and_timed(scene_file, small_scene, kin
     assert len(location.sources) == 1
     assert pointing(location, scene) > 0.9
     assert overlap(location.sources[0], scene, 0) > 0.7
-    assert location.offset_ms == pytest.approx(scene.offset_ms, abs=20)
+    assert location.offset_ms == pytest.approx(as_read_ms(scene.offset_ms, kind), abs=20)
 
 
 @pytest.mark.parametrize("kind", ["turns", "duet", "trio"])
@@ -63,12 +55,13 @@ def test_each_of_several_sources_has_its_own_mask_and_spans(scene_file, small_sc
         assert np.mean(right) > 0.88
 
 
-def test_a_sure_offset_always_comes_with_a_source(scene_file, small_scene, monkeypatch):
-    monkeypatch.setattr(trial, "combined_p", lambda surprises: 0.03)  # just short of beating chance
-    with use_cache(NO_CACHE):
-        location = engine.locate(scene_file(small_scene("talker", offset_ms=-870)))
-    assert location.offset.confident
-    assert location.found
+@pytest.mark.parametrize("kind", ["ball", "drummer", "turns"])
+def test_each_single_sound_is_an_event_of_its_source(scene_file, small_scene, kind):
+    scene = small_scene(kind, duration_s=8.0) if kind == "turns" else small_scene(kind)
+    sources = engine.locate(scene_file(scene)).sources
+    for onsets_s in scene.onsets_s:
+        source = max(sources, key=lambda each: each.sounds_at(np.median(onsets_s)))
+        assert [onset_s for onset_s, _ in source.events_s] == pytest.approx(onsets_s, abs=0.03)
 
 
 def test_a_voice_over_has_no_source(scene_file, small_scene):

@@ -8,7 +8,7 @@ import engine
 from engine.evaluation.metrics import iou
 from engine.media.encode import write_video
 from engine.scenes import SOUND_RATE_HZ, Scene
-from tests.methods.synchrony.test_analysis import filmed
+from tests.footage import filmed
 
 FPS, LENGTH_S = 25, 6
 

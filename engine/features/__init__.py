@@ -1,1 +1,0 @@
-"""What methods measure in a clip: flow, moving points and audio features."""

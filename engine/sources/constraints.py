@@ -1,0 +1,93 @@
+"""Strokes and boxes tell where to look. Timing still decides."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import cv2
+import numpy as np
+
+from engine.results.regions import Box
+from engine.strokes import Stroke, stroke_mask
+from engine.vision.chunks import Chunk
+
+REACH_PX = 14.0  # of a stroke, past its own width
+
+Selection: TypeAlias = Callable[[Chunk, np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+"""Takes a chunk, the (T,) frames of N candidates, their (N, T, 2) places and (N,) radii, in work pixels.
+
+Gives (N,) whether each is wanted.
+"""
+
+
+@dataclass(frozen=True)
+class Restricted:
+    """Chunks with only the selected faces and points. It can be gone through as often as they can."""
+
+    chunks: Iterable[Chunk]
+    select: Selection | None
+
+    def __iter__(self) -> Iterator[Chunk]:
+        return (chunk if self.select is None else _restricted(chunk, self.select) for chunk in self.chunks)
+
+
+def _restricted(chunk: Chunk, select: Selection) -> Chunk:
+    faces, views, pictures = [], [], []
+    for face in chunk.faces:
+        corners_px = face.boxes.reshape(1, -1, 2, 2) * chunk.size_px
+        radius_px = np.ptp(corners_px[..., 1], axis=2).mean(axis=1) / 2
+        if select(chunk, np.arange(len(chunk))[face.frames], corners_px.mean(axis=2), radius_px)[0]:
+            faces.append(face)
+    for points, picture in zip(chunk.views, chunk.pictures, strict=True):
+        kept = points[select(chunk, points.frames, points.paths_px.astype(np.float32), np.zeros(len(points)))]
+        if len(kept):
+            views.append(replace(kept, prior=kept.prior / kept.prior.sum()))
+            pictures.append(picture)
+    return replace(chunk, faces=tuple(faces), views=tuple(views), pictures=tuple(pictures))
+
+
+def by_strokes(strokes: Sequence[Stroke]) -> Selection | None:
+    """What is under no background stroke, and under a source stroke if one is drawn while it is seen."""
+
+    def select(chunk: Chunk, frames: np.ndarray, places_px: np.ndarray, radii_px: np.ndarray) -> np.ndarray:
+        reached: dict[str, list[np.ndarray]] = {"source": [], "background": []}
+        for stroke in strokes:
+            for step in np.flatnonzero(frames == chunk.frame_at(stroke.time)):
+                outside = (~stroke_mask(stroke, chunk.size_px)).astype(np.uint8)
+                x, y = np.clip(places_px[:, step], 0, np.subtract(chunk.size_px, 1)).astype(int).T
+                reached[stroke.label].append(
+                    cv2.distanceTransform(outside, cv2.DIST_L2, 3)[y, x] / np.maximum(REACH_PX, radii_px)
+                )
+        source, background = (
+            np.min([*each, np.full(len(places_px), np.inf)], axis=0) for each in reached.values()
+        )
+        return (background > np.minimum(source, 1)) & ((source <= 1) | (not reached["source"]))
+
+    return select if strokes else None
+
+
+def by_box(box: Box, time_s: float | None) -> Selection:
+    """What is in a box at a time, wherever it goes within its view; elsewhere, what is mostly in the box."""
+
+    def select(chunk: Chunk, frames: np.ndarray, places_px: np.ndarray, radii_px: np.ndarray) -> np.ndarray:
+        drawn_on = frames == (None if time_s is None else chunk.frame_at(time_s))
+        places = np.median(places_px[:, drawn_on] if drawn_on.any() else places_px, axis=1) / chunk.size_px
+        return ((places >= box[:2]) & (places <= box[2:])).all(axis=1)
+
+    return select
+
+
+def by_track(times_s: np.ndarray, boxes: np.ndarray) -> Selection:
+    """What stays mostly within a box that moves; it is NaN where it is not seen."""
+
+    def select(chunk: Chunk, frames: np.ndarray, places_px: np.ndarray, radii_px: np.ndarray) -> np.ndarray:
+        own, places = (
+            boxes[np.searchsorted(times_s[:-1], chunk.change_times_s[frames])],
+            places_px / chunk.size_px,
+        )
+        inside = ((places >= own[:, :2]) & (places <= own[:, 2:])).all(axis=-1)
+        return inside.sum(axis=1) > 0.5 * np.isfinite(own[:, 0]).sum()
+
+    return select

@@ -1,0 +1,147 @@
+"""The things in a view that keep time with the sound: take the best, remove what it explains, and repeat."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.audio.features import LEVEL_SLOPE, AudioFeatures, lagged
+from engine.scoring.points import Baseline, PointScorer, heard_at, surrogates
+from engine.series import standardized
+from engine.sources.prediction import PredictedAudio, predict_audio
+from engine.sources.turns import OWN_LAGS, best_own_lag, over_own_lags, split_into_turns, timbre_changes
+from engine.vision.points import ACTIVITY, BRIGHTNESS, Points
+
+MOST_PER_TURN = 4
+PART_PX = 30.0
+COUPLED = 6.0  # the evidence from which a point is taken to follow a thing's motion
+COUPLED_SHARE, SHAKEN_SHARE = 0.3, 0.5  # of the point's own match with the sound
+LEFTOVER = 0.08  # a strong source is never wholly explained, and what is left of it must not pass for another
+IN_STEP = 0.35  # the correlation from which two groups of points are one thing
+GRAPHIC = 0.6  # the correlation with the level from which a brightness may be drawn from the sound
+IMPULSIVE = 6.5  # the kurtosis of the level's slope: speech and music stay below it
+
+
+@dataclass(frozen=True, eq=False)
+class Thing:
+    """Points that move together and with the sound, over the T frames of a view.
+
+    Attributes
+    ----------
+    best, scores : its best point, and (P,) each point's match, 0 for those that are no part of it.
+    evidence : (T,) for it being a source, turn by turn; −inf in the turns in which it was not found.
+    on : (T,) the probability that it is heard.
+    motion : (T,) the onsets that it predicts.
+    """
+
+    best: int
+    scores: np.ndarray
+    evidence: np.ndarray
+    on: np.ndarray
+    motion: np.ndarray
+
+
+def find_things(
+    points: Points, heard_s: np.ndarray, rate_hz: float, audio: AudioFeatures, talking: np.ndarray
+) -> list[Thing]:
+    """The likeliest sources, best first, whether or not they beat chance.
+
+    `heard_s` is (T,) when each frame is heard, and `talking` how surely a face in view is heard then.
+    """
+    heard, like = heard_at(audio, heard_s, OWN_LAGS), surrogates(audio, heard_s)[..., ::2]
+    level = lagged(audio.series[:, LEVEL_SLOPE], audio.steps(heard_s), OWN_LAGS)
+    scorer, found = PointScorer(points, like), []
+    for frames, baseline in split_into_turns(scorer, heard, like, timbre_changes(audio, heard_s)):
+        wanted = ~_around_graphics(points.during(frames), level[frames])
+        if not wanted.all() and talking[frames].mean() < 0.5:
+            # A flash or a struck skin brightens with its sound too, but at blows, or with no other source.
+            rest = scorer.pooled(np.where(wanted[:, None], scorer(heard, frames), -1e3))
+            is_impulsive = np.mean(standardized(level[frames]) ** 4) > IMPULSIVE
+            wanted |= is_impulsive or over_own_lags(baseline.evidence(rest)) < COUPLED
+        found += _in_turn(points, np.flatnonzero(wanted), frames, heard[:, frames], baseline, rate_hz)
+    things: list[Thing] = []
+    for thing in sorted(found, key=lambda each: -each.evidence.max()):
+        same = next((k for k, other in enumerate(things) if _are_one(points, other, thing)), None)
+        if same is None:
+            things.append(thing)
+        else:
+            things[same] = _joined(things[same], thing)
+    return things
+
+
+def _around_graphics(points: Points, level: np.ndarray) -> np.ndarray:
+    """(P,) the points around whatever brightens with the (T, L) level, as a meter or a waveform does."""
+    correlations = np.abs(points.values(BRIGHTNESS)[:, 0] @ standardized(level)).max(axis=1) / len(level)
+    distances = [distances_px(points, point) for point in np.flatnonzero(correlations > GRAPHIC)]
+    return np.min([*distances, np.full(len(points), np.inf)], axis=0) < 2 * PART_PX
+
+
+def _in_turn(
+    whole: Points, numbers: np.ndarray, frames: slice, heard: np.ndarray, baseline: Baseline, rate_hz: float
+) -> list[Thing]:
+    things: list[Thing] = []
+    while len(numbers) and len(things) < MOST_PER_TURN:
+        points = whole.during(frames)[numbers]
+        scorer = PointScorer(points, heard)
+        scores = scorer(heard)
+        own = over_own_lags(scores)
+        best = int(np.argmax(own + scorer.log_prior))
+        near = distances_px(points, best) < PART_PX
+        core = np.flatnonzero(near)[np.argsort(-(own + scorer.log_prior)[near])[:4]]
+        predicted = predict_audio(points[core], heard[..., best_own_lag(scores[best])], rate_hz)
+        coupling = _coupling(points, predicted)
+        shake = 2 * max(0, np.median(coupling))  # what every point shares comes from the camera
+        belongs = near | (coupling > np.maximum(shake + COUPLED, COUPLED_SHARE * own))
+
+        evidence = float(
+            over_own_lags(baseline.evidence(scorer.pooled(np.where(belongs[:, None], scores, -1e3))))
+        )
+        if things and evidence > 0:
+            evidence /= 1 + LEFTOVER * max(0, things[0].evidence.max())
+        nothing = np.zeros(len(whole.frames))
+        thing = Thing(
+            int(numbers[best]), np.zeros(len(whole)), nothing - np.inf, nothing.copy(), nothing.copy()
+        )
+        thing.scores[numbers[belongs]], thing.evidence[frames] = own[belongs].clip(1e-3), evidence
+        thing.on[frames], thing.motion[frames] = predicted.on, predicted.onsets
+        things.append(thing)
+        if evidence < 0:
+            break
+
+        heard = predicted.removed_from(heard)
+        # What the source merely shakes is no part of it, but no further source either.
+        numbers = numbers[~belongs & (coupling <= np.maximum(COUPLED, SHAKEN_SHARE * own))]
+    return things
+
+
+def distances_px(points: Points, point: int) -> np.ndarray:
+    """(P,) how far each point is from one, on average."""
+    paths_px = points.paths_px[:, ::8].astype(np.float32)
+    return np.linalg.norm(paths_px - paths_px[point], axis=-1).mean(axis=1)
+
+
+def _coupling(points: Points, predicted: PredictedAudio) -> np.ndarray:
+    """(P,) A stick, its drum and their shadows follow one motion. A second player does not."""
+    shifted = np.stack([np.roll(predicted.series, step, axis=1) for step in range(-2, 3)], axis=-1)
+    return PointScorer(points, shifted)(shifted).max(axis=1)
+
+
+def _are_one(points: Points, first: Thing, second: Thing) -> bool:
+    if distances_px(points, first.best)[second.best] < PART_PX:
+        return True
+    activity = points.values(ACTIVITY)[:, 0]
+    one, other = (standardized((each.scores / each.scores.max()) ** 4 @ activity) for each in (first, second))
+    return bool(max(np.mean(np.roll(one, step) * other) for step in range(-3, 4)) > IN_STEP)
+
+
+def _joined(better: Thing, other: Thing) -> Thing:
+    """In each turn, the first that was found there speaks for both."""
+    own = np.isfinite(better.evidence)
+    if not np.isfinite(other.evidence[~own]).any():
+        return better
+    series = {
+        name: np.where(own, getattr(better, name), getattr(other, name))
+        for name in ("evidence", "on", "motion")
+    }
+    return replace(better, scores=better.scores + other.scores, **series)

@@ -1,0 +1,98 @@
+"""The vision stage's output on disk, so that a second pass, or another sound, decodes no picture again."""
+
+from __future__ import annotations
+
+import io
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import IO
+from zipfile import ZIP_STORED, ZipFile
+
+from engine.errors import OutputError
+from engine.files import cause_of
+from engine.media import Clip
+from engine.models import Lookup
+from engine.progress import Progress
+from engine.storage.cache import cache_key, current_cache
+from engine.storage.codec import DAMAGE, read_value, write_value
+from engine.vision.chunks import Chunk, extract_chunks
+from engine.vision.detection import face_detector
+
+_SIZE_BYTES = 8
+
+
+@dataclass(frozen=True)
+class _Record:
+    """With the damage that decoding has met so far."""
+
+    chunk: Chunk
+    clip_name: str
+    notes: tuple[str, ...]
+
+
+class StoredChunks:
+    """A clip's chunks, to be gone through any number of times. Only one is in memory at once."""
+
+    def __init__(self, clip: Clip, face_model: Lookup, progress: Progress) -> None:
+        self._clip, self._face_model, self._progress = clip, face_model, progress
+        self._cache, self._only = current_cache(), list[Chunk]()
+        self._file: IO[bytes] | None = None
+
+    def __enter__(self) -> StoredChunks:
+        if self._cache.size_mb > 0:
+            self._file = self._cache.open(self._key)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._file:
+            self._file.close()
+
+    def __iter__(self) -> Iterator[Chunk]:
+        if self._only:
+            return iter(self._only)
+        return self._read(self._file) if self._file else self._extracted()
+
+    @property
+    def _key(self) -> str:
+        return cache_key(self._clip, "vision", self._face_model.checksum)
+
+    def _extracted(self) -> Iterator[Chunk]:
+        clip, count = self._clip, 0
+        self._file = file = tempfile.TemporaryFile()  # noqa: SIM115 (it is closed on leaving the block)
+        for chunk in extract_chunks(clip, face_detector(self._face_model.path), self._progress):
+            record = io.BytesIO()
+            with ZipFile(record, "w") as archive:
+                write_value(archive, _Record(chunk, clip.name, tuple(clip.notes)), ZIP_STORED)
+            try:
+                file.writelines([record.tell().to_bytes(_SIZE_BYTES), record.getbuffer()])
+            except OSError as error:
+                raise OutputError(
+                    f"The temporary folder cannot hold the analysis: {cause_of(error)}."
+                ) from error
+            count += 1
+            yield chunk
+        self._only = [chunk] * (count == 1)
+        if file.tell() < self._cache.size_mb * 1e6 / 2:
+            file.seek(0)
+            self._cache.keep(self._key, lambda target: shutil.copyfileobj(file, target))
+
+    def _read(self, file: IO[bytes]) -> Iterator[Chunk]:
+        clip, count = self._clip, 0
+        file.seek(0)
+        with suppress(*DAMAGE):
+            while size := int.from_bytes(file.read(_SIZE_BYTES)):
+                with ZipFile(io.BytesIO(file.read(min(size, 10**9)))) as archive:
+                    record = read_value(archive, _Record)
+                notes = (note.replace(record.clip_name, clip.name) for note in record.notes)
+                clip.notes.extend(note for note in notes if note not in clip.notes)
+                count += 1
+                yield record.chunk
+            if count:
+                return
+        file.close()  # the cache's copy is damaged
+        for number, chunk in enumerate(self._extracted()):
+            if number >= count:
+                yield chunk

@@ -1,0 +1,117 @@
+"""One offset model for a whole clip, from one kind of candidate: constant, unless another is better."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.audio.features import RATE_HZ, AudioFeatures
+from engine.scoring.evidence import Evidence, combined, in_sync, lags_to_s, lags_within
+from engine.series import log_sum_exp
+from engine.sync.model import OffsetModel, suspected_prior, usual_prior
+from engine.sync.refine import place_jumps, regress_drift, window_times_s
+from engine.sync.search import EvidenceMap, best_path, propose, simplified
+
+SHORTEST_CHANGING_S = 8.0  # a shorter clip is given a constant offset
+CLEAR_LEAD = 2.5  # in evidence, over any model that says something else
+RHYTHM_SHARE = 0.12  # a strict beat's peaks differ by up to this share, through the clip's ends
+SAME_S = 0.2  # offsets this close are one peak
+MOST_RIVALS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class OffsetFit:
+    """
+    Attributes
+    ----------
+    model : the best for a clip that may well be out of sync.
+    usual_lag_s : the best constant offset for a clip that is probably in sync.
+    evidence : for a link at any offset; the statistic that the null distribution is of.
+    curve : (L,) the evidence at each lag: as an offset for a constant model, else for the model moved by it.
+    rivals_s : how far from the model lie other offsets that fit nearly as well.
+    is_contested : whether a model with other changes fits nearly as well.
+    """
+
+    model: OffsetModel
+    usual_lag_s: float
+    evidence: float
+    curve: np.ndarray
+    rivals_s: tuple[float, ...]
+    is_contested: bool
+    windows: EvidenceMap
+
+
+def fit_offset(parts: Sequence[Evidence], audio: AudioFeatures, lags: range, lead_s: float) -> OffsetFit:
+    lags_s, duration_s = lags_to_s(lags), audio.end_s - audio.start_s
+    curve, prior = combined([part.curve for part in parts]), np.log(suspected_prior(lags_s))
+    usual = curve + np.log(usual_prior(lags_s, lead_s) * lags.step / RATE_HZ)
+    model = OffsetModel(audio.start_s, (float(lags_s[np.argmax(curve + prior)]),))
+    order = np.argsort(times_s := window_times_s(parts))
+    by_window = np.concatenate([part.by_window(in_sync, lags) for part in parts])[order]
+    windows = EvidenceMap(audio.start_s, duration_s, times_s[order], lags_s, by_window)
+    evidence, is_contested = float(log_sum_exp(usual)), False
+
+    if duration_s >= SHORTEST_CHANGING_S:
+        models = {
+            model,
+            *(_settled(parts, windows, each, audio) for each in set(propose(windows, CLEAR_LEAD + 1))),
+        }
+        worths = {
+            each: _worth(parts, each, duration_s) for each in models if each is model or not each.is_constant
+        }
+        model = max(worths, key=worths.__getitem__)
+        is_contested = any(
+            worth > worths[model] - CLEAR_LEAD and _disagree(each, model, windows.times_s)
+            for each, worth in worths.items()
+        )
+        evidence = evidence if model.is_constant else float(np.logaddexp(evidence, worths[model]))
+
+    if model.is_constant:
+        rivals_s = _rivals_s(lags_s, curve, prior)
+    else:
+        relative, pieces = windows.relative_to(model), model.piece_at(windows.times_s)
+        curve, moved_prior = relative.sum(axis=0), np.log(suspected_prior(lags_s))
+        rivals_s = _rivals_s(lags_s, curve, moved_prior)
+        is_contested |= any(
+            _rivals_s(lags_s, relative[pieces == each].sum(axis=0), moved_prior) for each in set(pieces)
+        )
+    return OffsetFit(model, float(lags_s[usual.argmax()]), evidence, curve, rivals_s, is_contested, windows)
+
+
+def _settled(
+    parts: Sequence[Evidence], windows: EvidenceMap, model: OffsetModel, audio: AudioFeatures
+) -> OffsetModel:
+    """A path through the windows with its drift measured, and traced again along that drift."""
+    for _ in range(3):
+        rough, model = model, regress_drift(parts, model)
+        if not model.jumps_s or abs(model.drift - rough.drift) * windows.duration_s < SAME_S / 4:
+            break
+        model = best_path(windows, model.drift)[1]
+    return place_jumps(parts, simplified(model, audio.end_s), audio)
+
+
+def _worth(parts: Sequence[Evidence], model: OffsetModel, duration_s: float) -> float:
+    """The log of the model's prior probability times its likelihood ratio."""
+    nudges = lags_within(0.06)
+    near = combined([part.along(model, nudges) for part in parts])
+    prior = suspected_prior(np.array(model.levels_s[0])) * nudges.step / RATE_HZ
+    return float(log_sum_exp(near) + np.log(prior) - model.penalty(duration_s))
+
+
+def _disagree(one: OffsetModel, other: OffsetModel, times_s: np.ndarray) -> bool:
+    return bool(np.mean(np.abs(one(times_s) - other(times_s)) > 0.75 * SAME_S) > 0.12)
+
+
+def _rivals_s(lags_s: np.ndarray, curve: np.ndarray, log_prior: np.ndarray) -> tuple[float, ...]:
+    """The other peaks that fit nearly as well as the best, the likeliest first."""
+    odds = curve + log_prior
+    best, *others = np.argsort(-odds).tolist()
+    least, peaks_s = odds[best] - max(CLEAR_LEAD, RHYTHM_SHARE * curve[best]), [lags_s[best]]
+    for index in others:
+        if odds[index] < least or len(peaks_s) > MOST_RIVALS:
+            break
+        if np.abs(peaks_s - lags_s[index]).min() > SAME_S:
+            peaks_s.append(lags_s[index])
+    return tuple(float(each - peaks_s[0]) for each in peaks_s[1:])

@@ -1,0 +1,90 @@
+"""Coarse optical flow, and points that are advected by it."""
+
+from __future__ import annotations
+
+import cv2
+import numba
+import numpy as np
+
+from engine.vision.frames import halved
+
+CELL_PX = 4  # work pixels to each flow vector
+
+
+class CoarseFlow:
+    """Finds the flow between consecutive frames of one size."""
+
+    def __init__(self, size_px: tuple[int, int]) -> None:
+        self._grid = np.dstack(np.meshgrid(*(np.arange(side // 2) for side in size_px))).astype(np.float32)
+        self._dis = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        self._dis.setFinestScale(0)
+        self._dis.setPatchStride(3)
+        self._dis.setGradientDescentIterations(8)
+
+    def __call__(self, before: np.ndarray, now: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """From two frames at half the work size: the flow, and the change in grey levels that it leaves.
+
+        What is at p now was at p − flow before, in work pixels. Both maps have a quarter of the work size.
+        """
+        back = self._dis.calc(halved(now), halved(before), None)
+        origins = cv2.scaleAdd(cv2.resize(back, now.shape[::-1]), 2, self._grid)
+        moved = cv2.remap(before, origins, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        return -CELL_PX * back, halved(cv2.absdiff(now, moved).astype(np.float32))
+
+
+@numba.njit(cache=True, inline="always")
+def _sample(field: np.ndarray, x_px: float, y_px: float, channel: int) -> float:
+    x = min(max(x_px / CELL_PX - 0.5, 0.0), field.shape[1] - 1.001)
+    y = min(max(y_px / CELL_PX - 0.5, 0.0), field.shape[0] - 1.001)
+    column, row = int(x), int(y)
+    right, down = x - column, y - row
+    upper = (1 - right) * field[row, column, channel] + right * field[row, column + 1, channel]
+    lower = (1 - right) * field[row + 1, column, channel] + right * field[row + 1, column + 1, channel]
+    return (1 - down) * upper + down * lower
+
+
+@numba.njit(cache=True, nogil=True)
+def advect(flow: np.ndarray, points_px: np.ndarray, frame: int) -> np.ndarray:
+    """(T, P, 2) where the (P, 2) float32 points of one frame are in every frame."""
+    paths = np.empty((len(flow), len(points_px), 2), np.float32)
+    paths[frame] = points_px
+    for t in range(frame + 1, len(flow)):
+        field = flow[t]
+        for p in range(len(points_px)):
+            x, y = paths[t - 1, p, 0], paths[t - 1, p, 1]
+            # The flow is stored where the motion ends.
+            end_x, end_y = x + _sample(field, x, y, 0), y + _sample(field, x, y, 1)
+            paths[t, p, 0] = x + _sample(field, end_x, end_y, 0)
+            paths[t, p, 1] = y + _sample(field, end_x, end_y, 1)
+    for t in range(frame, 0, -1):
+        field = flow[t]
+        for p in range(len(points_px)):
+            x, y = paths[t, p, 0], paths[t, p, 1]
+            paths[t - 1, p, 0], paths[t - 1, p, 1] = x - _sample(field, x, y, 0), y - _sample(field, x, y, 1)
+    return paths
+
+
+def sampled_along(maps: np.ndarray, paths_px: np.ndarray) -> np.ndarray:
+    """(T, P, …) the values along (T, P, 2) paths of (T, H/4, W/4, …) maps."""
+    cells = paths_px / CELL_PX - 0.5
+    sampled = [
+        cv2.remap(field, at[None], None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)[0]
+        for field, at in zip(maps, cells, strict=True)
+    ]
+    return np.stack(sampled)
+
+
+def camera_flow(flow: np.ndarray) -> np.ndarray:
+    """(T, 2) how most of the picture moves."""
+    return np.median(flow[:, ::4, ::4].reshape(len(flow), -1, 2), axis=1)
+
+
+def blurred(maps: np.ndarray, sigma: float) -> np.ndarray:
+    """(T, h, w) float32 maps blurred in space. Two matrix products beat a filter at these sizes."""
+
+    def kernel(size: int) -> np.ndarray:
+        distance = np.subtract.outer(np.arange(size), np.arange(size)) / sigma
+        weights = np.exp(-0.5 * distance**2) * (np.abs(distance) < 4)
+        return (weights / weights.sum(axis=1).max()).astype(np.float32)
+
+    return kernel(maps.shape[1]) @ maps @ kernel(maps.shape[2])
