@@ -26,6 +26,8 @@ class Range(Protocol):
     def start_s(self) -> float: ...
     @property
     def end_s(self) -> float: ...
+    @property
+    def sound_track(self) -> int: ...
 
 
 def write_location(folder: OutputFolder, clip: Range, location: Location) -> Answer:
@@ -115,8 +117,10 @@ def _lines(location: Location) -> list[str]:
 
 
 def _context(clip: Range, result: Location | Offset) -> dict[str, Any]:
-    span = {"start_s": clip.start_s, "end_s": clip.end_s}
-    return {"score": result.score, "method": result.method, **span, "notes": result.notes}
+    offset = result.offset if isinstance(result, Location) else result
+    track = offset.sound_track if offset and offset.sound_track is not None else clip.sound_track
+    part = {"start_s": clip.start_s, "end_s": clip.end_s, "sound_track": track + 1}  # as the option counts
+    return {"score": result.score, "method": result.method, **part, "notes": result.notes}
 
 
 def _source_fields(source: Source) -> dict[str, Any]:

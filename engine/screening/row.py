@@ -32,6 +32,7 @@ class Row:
 
     An offset that is not confident is `guess_ms`, and leaves the other offsets empty.
     `earliest_ms` and `latest_ms` are the offset's extremes over the clip; they differ under drift or jumps.
+    `margin_ms` is half of the offset's interval.
     """
 
     file: str
@@ -46,15 +47,17 @@ class Row:
     notes: str | None = None
     error: str | None = None
     score: float | None = None
+    margin_ms: float | None = None
     guess_ms: float | None = None
     models: str | None = None
     version: str = field(default_factory=full_version)
 
     def out_of(self, early_ms: float, late_ms: float) -> bool:
-        """Whether the sound is surely earlier or later than that, anywhere in the clip."""
+        """Whether the offset's whole interval is earlier or later than that, anywhere in the clip."""
         if not self.confident or self.earliest_ms is None or self.latest_ms is None:
             return False
-        return self.earliest_ms < -early_ms or self.latest_ms > late_ms
+        margin_ms = self.margin_ms or 0.0
+        return self.earliest_ms + margin_ms < -early_ms or self.latest_ms - margin_ms > late_ms
 
 
 def screen_clip(file: str, path: str, settings: ScreenSettings, progress: Progress = ignore) -> Row:
@@ -95,11 +98,13 @@ def _analyse(file: str, path: str, settings: ScreenSettings, progress: Progress)
 def _timing(offset: Offset) -> dict[str, Any]:
     from engine.sync.verdict import verdict
 
-    said = {"confident": bool(offset.confident), "verdict": verdict(offset).kind}
+    said: dict[str, Any] = {"confident": bool(offset.confident), "verdict": verdict(offset).kind}
     if offset.offset_ms is None:
         return said
     ends_ms = [ms for piece in offset.pieces for ms in (piece.start_offset_ms, piece.end_offset_ms)]
     offsets_ms = [round(float(ms), 1) for ms in (offset.offset_ms, *ends_ms)]
     if not offset.confident:
         return said | {"guess_ms": offsets_ms[0]}
+    if offset.interval_ms:
+        said["margin_ms"] = round((offset.interval_ms[1] - offset.interval_ms[0]) / 2, 1)
     return said | {"offset_ms": offsets_ms[0], "earliest_ms": min(offsets_ms), "latest_ms": max(offsets_ms)}

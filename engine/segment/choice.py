@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import psutil
-
 from engine.errors import InputError
 from engine.limits import JOB_MEMORY_VARIABLE
 from engine.models import DINOV2, SAM, find
@@ -72,6 +70,8 @@ def choose_segmenter(asked: Quality | None, progress: Progress = ignore) -> Segm
     """The asked one, or the rough one if models or memory are lacking."""
     if asked_quality(asked) == "rough":
         return SegmenterChoice()
+    import psutil  # slow to import, and `sync` never comes here
+
     free_mb = (psutil.virtual_memory().available + psutil.Process().memory_info().rss) / 1e6
     room_mb = min(free_mb, float(os.environ.get(JOB_MEMORY_VARIABLE, free_mb)))
     if room_mb < FINE_MEMORY_MB:

@@ -15,6 +15,7 @@ from engine.methods.registry import METHODS
 from engine.results import Offset
 from engine.scenes.demos import DEMOS, Demo
 from tests.examples import write_strokes
+from tests.footage import as_read_ms
 from tests.storage.samples import sample_location, sample_work
 
 OUT = Path("soundsight-out/clip")
@@ -73,11 +74,11 @@ def test_the_files_hold_the_whole_result(tiny_video, tmp_path):
     with OutputFolder(tmp_path, "clip") as folder:
         assert "off screen or unknown for 1.5 s" in write_location(folder, clip, location).lines[-1]
         write_track(folder, clip, location)
-        write_offset(folder, clip, Offset("synchrony", 120, True, **timing))
+        write_offset(folder, clip, Offset("synchrony", 120, True, sound_track=1, **timing))
     for written in (read("result.json", tmp_path), read("track.json", tmp_path)):
         assert written.items() >= whole.items()
         assert written["sources"][0].items() >= {"kind": "face", "events_s": [[0.01, 0.05]]}.items()
-    assert read("sync.json", tmp_path).items() >= timing.items()
+    assert read("sync.json", tmp_path).items() >= (timing | {"sound_track": 2}).items()
 
 
 def test_an_offset_in_seconds_needs_its_unit(soundsight):
@@ -154,7 +155,7 @@ def test_screen_exits_with_3_only_on_request(soundsight, scene_file, small_scene
     assert (row["found"], row["verdict"], float(row["offset_ms"])) == (
         "true",
         "late",
-        pytest.approx(340, abs=40),
+        pytest.approx(as_read_ms(340, "drummer"), abs=40),
     )
     soundsight("screen", "late.mp4", "--tolerance", "45,400")
     assert "late.mp4" in soundsight("screen", "late.mp4", "--tolerance", "45,125", status=3).stderr

@@ -77,7 +77,7 @@ def test_the_first_releases_table_opens_whole_and_its_rows_are_done_again(screen
     measured, guessed = rows_in(table)
     Path("a.mp4").touch()
     assert Table(table, ScreenSettings()).outdated() == [Path("a.mp4")]
-    added = {"score": "", "guess_ms": "", "models": "", "version": "0.1.0"}
+    added = {"score": "", "margin_ms": "", "guess_ms": "", "models": "", "version": "0.1.0"}
     moved = {"offset_ms": "", "earliest_ms": "", "latest_ms": "", "guess_ms": "-715.2"}
     assert rows_in(table) == [measured | added, guessed | added | moved]
 
@@ -110,11 +110,12 @@ def test_runs_at_the_same_time_keep_each_others_rows(tmp_path):
 
 @pytest.mark.parametrize(("confident", "offsets_ms"), [(True, (240, 240, None)), (False, (None, None, 240))])
 def test_a_guess_has_a_column_of_its_own(tiny_video, monkeypatch, confident, offsets_ms):
-    location = replace(sample_location(), offset=Offset("synchrony", 240, confident), score=3.456)
+    location = replace(sample_location(), offset=Offset("synchrony", 240, confident, (170, 310)), score=3.456)
     monkeypatch.setattr(engine, "locate", lambda *_, **__: location, raising=False)
     monkeypatch.setattr("cv2.setNumThreads", lambda _: None)
     row = screen_clip("clip.mp4", str(tiny_video), ScreenSettings())
     assert (row.offset_ms, row.latest_ms, row.guess_ms, row.score) == (*offsets_ms, 3.46)
+    assert row.margin_ms == (70 if confident else None)
 
 
 def test_a_kill_at_any_byte_loses_at_most_the_last_row(screened):
@@ -150,7 +151,10 @@ def test_names_stay_text_and_numbers_stay_numbers(screened):
 
 
 def test_only_a_sure_offset_is_out_of_tolerance():
-    def out(earliest_ms, latest_ms, confident=True):
-        return Row("a", confident=confident, earliest_ms=earliest_ms, latest_ms=latest_ms).out_of(45, 125)
+    def out(earliest_ms, latest_ms, confident=True, **more):
+        return Row("a", confident=confident, earliest_ms=earliest_ms, latest_ms=latest_ms, **more).out_of(
+            45, 125
+        )
 
     assert [out(-45, 125), out(-46, 0), out(0, 126), out(500, 500, False)] == [False, True, True, False]
+    assert [out(-120, 200, margin_ms=margin_ms) for margin_ms in (74, 75)] == [True, False]
