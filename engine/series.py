@@ -19,8 +19,8 @@ def _smooth_in_place(rows: np.ndarray, keep: np.float32, settle: int) -> None:
         first, step = (0, 1) if sweep % 2 == 0 else (count - 1, -1)
         state = np.zeros(width, np.float32)
         for t in range(settle):
-            state += rows[first + step * t]
-        state /= settle
+            for column in range(width):
+                state[column] += rows[first + step * t, column] / settle
         for t in range(count):
             row = rows[first + step * t]
             for column in range(width):

@@ -3,8 +3,9 @@
 import streamlit as st
 
 from engine.render.charts import timeline
+from engine.server.markup import card_html
 from engine.server.presentation import Presentation
-from engine.server.sentences import location_words
+from engine.server.sentences import location_words, score_words
 from pages.parts import downloads, layout
 from pages.parts.clip_bar import open_session
 from pages.parts.export_options import exports
@@ -33,6 +34,8 @@ with areas.main:
 if request and location and player:
     charts = {"When each source sounds": timeline(location)}
     with areas.main:
+        if score := score_words(location):
+            st.html(card_html("", score))
         layout.show_charts(charts)
     with areas.side:
         shown = Presentation(

@@ -33,6 +33,7 @@ class Host:
         self.settings = settings
         preload = (
             __name__,
+            "engine.storage.chunks",
             "engine.methods." + find_method("locate", DEFAULT_METHOD).entry.partition(":")[0],
         )
         rules = WorkerRules(

@@ -16,6 +16,7 @@ from engine.sync.verdict import verdict
 Key = TypeVar("Key")
 
 _COUNTS = ("No", "One", "Two", "Three", "Four", "Five", "Six")
+_MOST_NAMED = 3
 _UNITS = (("days", 86400), ("hours", 3600), ("minutes", 60))
 
 
@@ -46,14 +47,25 @@ def location_words(location: Location) -> tuple[str, str]:
     if not sources:
         detail = "No movement matches it better than chance. The heat view shows the best guess."
         return "Nothing visible makes this sound.", detail
-    if len(sources) == 1:
-        headline = f"The sound comes from one object, {_place(sources[0])}."
-    else:
-        headline = f"The sound comes from {counted(len(sources), 'object').lower()}."
+    noun = "talker" if all(source.kind == "face" for source in sources) else "object"
+    place = f", {_place(sources[0])}" if len(sources) == 1 else ""
     heard = "; ".join(
-        f"{source.name} is heard for {length_text(total_s(source.spans_s))}" for source in sources
+        f"{source.name} is heard for {length_text(total_s(source.spans_s))}"
+        for source in sources[:_MOST_NAMED]
     )
+    heard += ", among others" * (len(sources) > _MOST_NAMED)
+    headline = f"The sound comes from {counted(len(sources), noun).lower()}{place}."
     return headline, f"{heard}. {_remark(location)}"
+
+
+def score_words(location: Location) -> str:
+    """How strong the evidence is, and which pretrained models found it."""
+    if location.score is None:
+        return ""
+    chance = f"once in {10**location.score:,.0f}" if location.score < 6 else "less than once in a million"
+    chance = "often" if location.score < 0.5 else f"{chance} tries"
+    models = f" Models: {', '.join(location.models)}." * bool(location.models)
+    return f"Score {location.score:.1f}: an unrelated sound would match this well {chance}.{models}"
 
 
 def silence_note(locations: Mapping[str, Location], times_s: Sequence[float]) -> str:

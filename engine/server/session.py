@@ -102,7 +102,7 @@ class ClipSession:
                 return job
             clip = job.result()
             self.select(start_s=clip.start_s, end_s=clip.end_s)  # the start has moved to a frame
-        self.clip = clip
+        self.clip = replace(clip, spare_tracks=()) if self.work.track_chosen else clip
         return self.jobs.done(clip)
 
     @property
@@ -140,7 +140,7 @@ class ClipSession:
             self._update(
                 lambda work: work.with_result(request, result) if part_of(work.clip) == part else work
             )
-            if part_of(self.work.clip) != part:  # another tab has just chosen another range
+            if part_of(self.work.clip) != part:  # the analysis chose another track, or a tab a range
                 return job
         self.jobs.drop(slot)
         return self.jobs.done(self.work.result(request))

@@ -102,6 +102,7 @@ class Work:
     reference: Reference | None = None
     source_tracks: dict[int, SourceTrack] = field(default_factory=dict)  # whom each source id stands for
     methods: dict[str, MethodChoice] = field(default_factory=dict)  # by task, or by Compare's panel
+    track_chosen: bool = False  # until then, an analysis may move to an audio track that has a source
     way: Literal["seeds", "paper"] = "seeds"
     strokes_off: tuple[str, ...] = ()  # the tasks that leave the strokes out
     nudge_ms: Number = 0.0  # how much later than the measured repair the sound is to come
@@ -153,6 +154,8 @@ class Work:
     def changed(self, **fields: Any) -> Work:
         """The work with new values, and without the results and the nudge that these outdate."""
         work = replace(self, **fields)
+        if work.clip.sound_track != self.clip.sound_track:
+            work = replace(work, track_chosen=True)
         if moved := part_of(work.clip) != part_of(self.clip):
             work = replace(work, analyses=(), source_tracks=self.pinned().source_tracks)
         if moved or work.request("sync") != self.request("sync"):
@@ -214,10 +217,15 @@ class Work:
         return work.with_analysis(work._renumbered(Analysis(**vars(request), result=result)))
 
     def with_analysis(self, new: Analysis) -> Work:
-        """The work with `new` as its latest analysis, in place of any with the same method and settings."""
+        """The work with `new` as its latest analysis, in place of any with the same method and settings.
+
+        If the analysis turned to another audio track, so does the work.
+        """
+        heard = new.offset.sound_track if new.offset else None
+        work = self if heard is None else self.changed(clip=replace(self.clip, sound_track=heard))
         asked = (new.task, new.method, new.settings)
-        others = (old for old in self.analyses if (old.task, old.method, old.settings) != asked)
-        return replace(self, analyses=(*others, new)[-_ANALYSES_KEPT:])
+        others = (old for old in work.analyses if (old.task, old.method, old.settings) != asked)
+        return replace(work, analyses=(*others, new)[-_ANALYSES_KEPT:])
 
     def with_sources_pinned(self, location: Location) -> Work:
         """From now on, the ids in `location` stand for its sources in every result."""

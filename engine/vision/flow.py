@@ -47,7 +47,8 @@ def _sample(field: np.ndarray, x_px: float, y_px: float, channel: int) -> float:
 def advect(flow: np.ndarray, points_px: np.ndarray, frame: int) -> np.ndarray:
     """(T, P, 2) where the (P, 2) float32 points of one frame are in every frame."""
     paths = np.empty((len(flow), len(points_px), 2), np.float32)
-    paths[frame] = points_px
+    for p in range(len(points_px)):  # assigning an array takes numba three seconds longer to compile
+        paths[frame, p, 0], paths[frame, p, 1] = points_px[p, 0], points_px[p, 1]
     for t in range(frame + 1, len(flow)):
         field = flow[t]
         for p in range(len(points_px)):

@@ -18,7 +18,7 @@ from engine.server.presentation import Panel
 from engine.server.sentences import length_text
 from engine.server.session import ClipSession
 from engine.storage.request import Request
-from engine.storage.work import renamed
+from engine.storage.work import part_of, renamed
 from pages.parts.progress import outcome
 
 if TYPE_CHECKING:
@@ -104,9 +104,10 @@ def answer(
         return None, None
     session.previews(session.shifted_clip if request.task == "sync" else session.clip)
     job = session.ask(request, slot or request.task)
-    # A job that ends now is taken up by the next run, which stores its result.
+    # The next run stores the result of a job that ends only now, and opens the audio track that it chose.
     result = outcome(job, doing)
-    if result is not None and session.work.result(request) is None:
+    moved = part_of(session.work.clip) != part_of(session.clip)
+    if moved or (result is not None and session.work.result(request) is None):
         st.rerun()
     if not isinstance(result, Location):
         return job, result

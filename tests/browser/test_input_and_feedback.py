@@ -101,9 +101,10 @@ def test_the_timeline_shows_events_and_what_is_off_screen_and_keys_outlast_a_cli
 ):
     source = replace(found.sources[0], spans_s=((0, 3),), events_s=((0.6, 1.2), (1.8, 2.4)))
     offset = Offset("synchrony", 0.0, True, evidence_s=((0, 3),), searched_ms=(-3000, 3000))
-    give(visitor, clip, replace(found, sources=(source,), off_screen_s=((4, 6),), offset=offset))
+    give(visitor, clip, replace(found, sources=(source,), off_screen_s=((4, 6),), offset=offset, score=3.0))
     visitor.open()
     expect(visitor.player.locator(".lane-label")).to_have_text(["Source 1", "Off screen or unknown"])
+    expect(visitor.page.get_by_text("Score 3.0")).to_contain_text("once in 1,000 tries")
     marked = visitor.player.locator(".lane .strip canvas").first.evaluate(
         """(canvas) => [0.05, 0.15, 0.25, 0.35].map((share) =>
             canvas.getContext("2d").getImageData(share * canvas.width, canvas.height - 1, 1, 1).data[3] > 0

@@ -267,3 +267,17 @@ def test_the_whole_clip_keeps_its_audio_track(visitor, give, ball_video, found, 
     use_whole_clip(visitor)
     expect(range_button(visitor, "All ")).to_contain_text("audio track 2")
     assert project.work().clip.sound_track == 1
+
+
+def test_the_track_that_has_a_source_is_used_until_another_is_chosen(visitor, ball_video, tmp_path):
+    hiss = "-f lavfi -i anoisesrc=d=6:seed=1 -i {} -map 1:v -map 0:a -map 1:a -c:v copy"
+    visitor.arrive_with(ffmpeg(ball_video, tmp_path / "both.mkv", hiss))
+    expect(range_button(visitor, "All ")).to_contain_text("audio track 2")
+    expect(visitor.headline).to_contain_text("one object")
+    visitor.wait_until_idle()
+    range_button(visitor, "All ").click()
+    visitor.page.get_by_role("combobox", name="Audio track").click()
+    visitor.page.get_by_role("option").first.click()
+    visitor.press("Use the whole clip")
+    expect(visitor.headline).to_have_text("Nothing visible makes this sound.")
+    expect(range_button(visitor, "All ")).to_contain_text("audio track 1")
