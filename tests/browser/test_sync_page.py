@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 import engine
 from benchmarks.recorder import RATE_HZ, events, write_camera, write_recorder
+from tests.footage import as_read_ms
 
 
 def said_ms(visitor, word):
@@ -27,15 +28,15 @@ def wait_for_lag(visitor, lag_s):
 def test_late_sound_is_told_played_nudged_and_repaired(visitor, small_scene, scene_file, tmp_path):
     visitor.arrive_with(scene_file(small_scene("ball", offset_ms=300)), "sync")
     late_ms = said_ms(visitor, "late")
-    assert late_ms == pytest.approx(300, abs=25)
+    assert late_ms == pytest.approx(as_read_ms(300, "ball"), abs=25)
     expect(visitor.page.locator(".js-plotly-plot")).to_have_count(2)
     visitor.seek(0.5)
-    wait_for_lag(visitor, 0.3)
+    wait_for_lag(visitor, late_ms / 1000)
 
     nudge = visitor.player.get_by_label("Nudge in milliseconds")
     nudge.fill("-200")
     nudge.press("Enter")
-    wait_for_lag(visitor, 0.5)
+    wait_for_lag(visitor, late_ms / 1000 + 0.2)
     visitor.page.wait_for_url("**nudge=-200*")
     visitor.page.get_by_text("The same correction").click()
     expect(visitor.page.locator("code", has_text="--audio-desync")).to_contain_text(f"=-{late_ms + 200} ")
@@ -50,7 +51,7 @@ def test_a_visitor_can_shift_their_own_clip_to_test_the_answer(visitor, ball_vid
     shift = visitor.page.get_by_label("Shift this clip by (ms)", exact=True)
     shift.fill("-450")
     shift.press("Enter")
-    assert said_ms(visitor, "early") == pytest.approx(450, abs=25)
+    assert said_ms(visitor, "early") == pytest.approx(-as_read_ms(-450, "ball"), abs=25)
 
 
 def test_a_recorders_file_is_lined_up_kept_shared_and_repaired(visitor, new_visitor, tmp_path):
