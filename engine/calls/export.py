@@ -12,6 +12,7 @@ from engine.calls.analyse import Video, as_clip
 from engine.calls.masks import with_masks
 from engine.errors import InputError
 from engine.export.formats import find_format
+from engine.export.frames import as_analysed
 from engine.export.job import Export
 from engine.export.reframe import write_reframed
 from engine.media import Clip
@@ -111,7 +112,7 @@ def _only(location: Location, ids: Collection[int]) -> Location:
 
 def _analysed_part(video: Video, location: Location) -> Clip:
     """A result for a range says nothing about the frames outside it."""
-    clip, (first_s, last_s) = as_clip(video), location.range_s
+    clip, (first_s, last_s) = as_analysed(as_clip(video), location), location.range_s
     slack_s = 0.5 + last_s - location.heat.times_s[-1]
     start_s = first_s if first_s - clip.start_s > slack_s else clip.start_s
     end_s = last_s if clip.end_s - last_s > 0.5 else clip.end_s

@@ -13,11 +13,18 @@ from engine.media import Clip
 from engine.media.encode import SOUND_RATE_HZ, Encoding, write_video
 from engine.media.pixels import Yuv
 from engine.progress import Progress, reported
+from engine.results import Location
 
 
 def exported_zero_s(clip: Clip) -> float:
     """The time that is zero in an exported video and its cues: the file's, unless a range starts later."""
     return clip.start_s if clip.start_s > clip.survey.picture.first_s else 0.0
+
+
+def as_analysed(clip: Clip, location: Location) -> Clip:
+    """The clip with the audio track that the analysis chose, where the user had not chosen one."""
+    track = location.offset and location.offset.sound_track
+    return replace(clip, sound_track=track, spare_tracks=()) if track in clip.spare_tracks else clip
 
 
 def write_with_sound(

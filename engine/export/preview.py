@@ -6,7 +6,7 @@ import math
 import os
 from pathlib import Path
 
-from engine.export.frames import write_with_sound
+from engine.export.frames import as_analysed, write_with_sound
 from engine.media import Clip
 from engine.media.bare_mp4 import plays_in_browsers, write_bare_mp4
 from engine.media.encode import PREVIEW
@@ -47,5 +47,6 @@ def write_preview(
         rate_hz = clip.fps / math.ceil(clip.fps / FASTEST_FPS)
         frames = ((clip.start_s + k / rate_hz, f) for k, f in enumerate(clip.even_frames(rate_hz, size_px)))
     if location is not None:
+        clip = as_analysed(clip, location)
         frames = ((time_s, draw_overlay(frame, time_s, location, style)) for time_s, frame in frames)
     return write_with_sound(path, clip, frames, PREVIEW, progress)

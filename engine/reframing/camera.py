@@ -11,7 +11,7 @@ SLACK = 0.3  # how far the subject's centre may stray from its place, as a share
 STILL = 0.08  # a subject that strays less than this gets a locked-off window
 LEAP = 0.2  # a box that moves this share of the picture in one step is in another shot
 EYE_LINE = 0.36  # the middle of a head lies this far down the window
-TIGHT_HEADS = 3.0  # the height of a head-and-shoulders window
+TIGHT_HEADS = 2.4  # the height of a head-and-shoulders window
 TIGHT_PARTS = 2.0
 MOST_ZOOM = 3.0
 

@@ -21,9 +21,10 @@ import engine
 from engine.errors import AnalysisError, Cancelled, InputError, OutputError
 from engine.export.coco import run_length_text
 from engine.export.formats import FORMATS
+from engine.export.preview import write_preview
 from engine.media import open_clip
 from engine.render.overlay import OverlayStyle
-from engine.results import MapSequence
+from engine.results import MapSequence, Offset
 from tests.media.slate import RED, ffmpeg, lateness_ms, number_on
 
 NUMBERS = [k for k in range(50) if k % 4 != 2]
@@ -261,3 +262,15 @@ def test_a_cancelled_export_leaves_no_file(clip, location, tmp_path, name):
     with pytest.raises(Cancelled):
         engine.export_result(clip, location, name, tmp_path / FORMATS[name].file_name, progress=cancel)
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_videos_carry_the_audio_track_that_the_analysis_chose(clip, location, tmp_path):
+    both = "-f lavfi -i sine=d=2 -i {} -map 1:v -map 0:a -map 1:a -c:v copy"
+    video = ffmpeg(clip.path, tmp_path / "two.mkv", both)
+    location = replace(location, offset=Offset("squares", 0, True, sound_track=1))
+    for path in (
+        engine.export_result(video, location, "overlay", tmp_path / "overlay.mp4"),
+        engine.reframe(video, location, tmp_path / "reframed.mp4"),
+        write_preview(open_clip(video), tmp_path / "preview.mp4", location),
+    ):
+        assert lateness_ms(open_clip(path).sound(), 0, 1) == pytest.approx(0, abs=30)

@@ -129,7 +129,7 @@ def test_the_window_stays_in_one_panel_of_a_grid(tmp_path, room):
 def test_a_tight_framing_has_headroom_and_the_size_asked_for(room, tmp_path):
     location = square_location(person(1, lambda t: 0.3, [(0, 1)], 1, lift=0.1))
     _, top, _, bottom = windows(engine.plan_reframe(room, location, Framing(tight=True)))[0]
-    assert bottom - top == pytest.approx(0.75)
+    assert bottom - top == pytest.approx(0.6)
     assert (0.4 - top) / (bottom - top) == pytest.approx(0.36)
     reframed = open_clip(engine.reframe(room, location, tmp_path / "out.mp4", size="180x320", tight=True))
     assert (reframed.width, reframed.height) == (180, 320)
