@@ -19,15 +19,20 @@ from PIL.PngImagePlugin import PngImageFile
 from engine.errors import InputError, LimitError
 from engine.evaluation.pixels import labels_as_certain, labels_of, levels_of
 from engine.evaluation.prediction import prediction_from_maps
-from engine.evaluation.reference import MOST_PIXELS, check_shape, file_frame_times, reference_from_masks
+from engine.evaluation.reference import (
+    AVSBENCH_LAG_S,
+    MOST_PIXELS,
+    Reference,
+    check_shape,
+    file_frame_times,
+    reference_from_masks,
+)
 from engine.media import Clip
-from engine.results import MapSequence
 
 MOST_FILES = 500_000
 MOST_MASK_BYTES = 64 * 2**20
 MOST_UNPACKED_BYTES = 4 * 2**30
 AVSBENCH_SIZE = (224, 224)  # whatever the video's shape
-AVSBENCH_LAG_S = 1 / 16  # a mask shows the picture this long before its second ends
 SEMANTIC_FOLDERS = ("labels_rgb", "labels_semantic")  # AVSBench-semantic has the same masks in both
 
 _NAME = re.compile(r"(?P<prefix>.*?)(?P<number>\d{1,9})", re.ASCII)
@@ -96,7 +101,7 @@ class Pictures:
     def named(self, stem: str) -> list[Sequence]:
         return self._by_name.get(stem, [])
 
-    def read(self, sequence: Sequence, clip: Clip, *, soft: bool) -> MapSequence:
+    def read(self, sequence: Sequence, clip: Clip, *, soft: bool) -> Reference:
         """Labels, or if `soft`, probabilities."""
         if sequence.fault:
             raise InputError(sequence.fault)
@@ -126,8 +131,10 @@ class Pictures:
             first_second = self._first_second(sequence, pixels(members[0]).shape == AVSBENCH_SIZE, clip)
             times_s = self._times_s(sequence, first_second, clip)
             if soft:
-                return labels_as_certain(prediction_from_maps(times_s, map(checked, members)).maps)
-            return reference_from_masks(times_s, map(checked, members)).masks
+                maps = labels_as_certain(prediction_from_maps(times_s, map(checked, members)).maps)
+            else:
+                maps = reference_from_masks(times_s, map(checked, members)).masks
+        return Reference(self._name, maps, per_second=first_second is not None)
 
     @contextmanager
     def _opener(self) -> Iterator[Callable[[str], IO[bytes]]]:

@@ -6,6 +6,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -15,12 +16,11 @@ from engine.evaluation.boxes import BoxTable
 from engine.evaluation.mattes import read_matte, read_npz
 from engine.evaluation.pictures import MOST_FILES, Pictures, check_count
 from engine.evaluation.prediction import Prediction
-from engine.evaluation.reference import Reference, no_maps
+from engine.evaluation.reference import Reference
 from engine.files import cause_of
 from engine.media import Clip
 from engine.results import MapSequence
 from engine.sources.edit_files import parse_rttm, rttm_word
-from engine.sources.edits import Speaker
 from engine.text import read_text
 
 FilePath = str | os.PathLike[str]
@@ -66,36 +66,37 @@ class Annotations:
             )
 
     def reference(self, clip: Clip, *, alone: bool) -> Reference:
-        return Reference(self._name, *self._read(clip, alone, soft=False))
+        return self._read(clip, alone, soft=False)
 
     def prediction(self, clip: Clip, *, alone: bool) -> Prediction:
-        return Prediction(self._name, *self._read(clip, alone, soft=True))
+        read = self._read(clip, alone, soft=True)
+        return Prediction(read.origin, read.masks, read.speakers)
 
-    def _read(self, clip: Clip, alone: bool, soft: bool) -> tuple[MapSequence, tuple[Speaker, ...]]:
-        stem = Path(clip.name).stem
-        is_own = alone or Path(self._name).stem == stem
+    def _read(self, clip: Clip, alone: bool, soft: bool) -> Reference:
+        """With `soft`, the masks hold probabilities in place of labels."""
+        name, stem = self._name, Path(clip.name).stem
+        is_own = alone or Path(name).stem == stem
         try:
             if self._kind in ("", ".zip"):
                 return self._read_among(clip, stem, is_own, soft)
             if self._kind == ".rttm":
-                text = read_text(self._path, name=self._name)
+                text = read_text(self._path, name=name)
                 if is_own or re.search(rf"\s{re.escape(rttm_word(stem))}(\.\w+)?\s", text):
-                    return no_maps(), parse_rttm(text, self._name, clip.name)
+                    return Reference(name, speakers=parse_rttm(text, name, clip.name))
             elif self._kind in _TABLES:
                 if is_own or self._table.names_videos:
                     masks = self._table.masks(clip)
-                    return (MapSequence.of(masks.times_s, (255 * m for m in masks)) if soft else masks), ()
+                    return Reference(
+                        name, MapSequence.of(masks.times_s, (255 * m for m in masks)) if soft else masks
+                    )
             elif is_own:
-                return (read_npz if self._kind == ".npz" else read_matte)(
-                    self._path, clip, self._name, soft
-                ), ()
+                read = read_npz if self._kind == ".npz" else read_matte
+                return Reference(name, read(self._path, clip, name, soft))
         except OSError as error:
             raise InputError(f"{self._name} cannot be read: {cause_of(error)}.") from None
         raise InputError(f"{self._name} has nothing that is named {stem}.")
 
-    def _read_among(
-        self, clip: Clip, stem: str, is_own: bool, soft: bool
-    ) -> tuple[MapSequence, tuple[Speaker, ...]]:
+    def _read_among(self, clip: Clip, stem: str, is_own: bool, soft: bool) -> Reference:
         """A folder may have both maps and RTTM for a clip, but only one of each."""
         files = [each for each in self._files.get(stem, ()) if not (self._path / each).samefile(clip.path)]
         turns = [each for each in files if each.lower().endswith(".rttm")]
@@ -115,9 +116,9 @@ class Annotations:
                 )
             raise InputError(f"{self._name} has nothing that is named {stem}, such as a folder of PNGs.")
         parts = {each: Annotations(self._path / each, each)._read(clip, True, soft) for each in files}
-        maps = parts[others[0]][0] if others else no_maps()
+        maps = parts[others[0]] if others else Reference(self._name)
         maps = self._pictures.read(sequences[0], clip, soft=soft) if sequences else maps
-        return maps, parts[turns[0]][1] if turns else ()
+        return replace(maps, origin=self._name, speakers=parts[turns[0]].speakers if turns else ())
 
     @cached_property
     def _table(self) -> BoxTable:

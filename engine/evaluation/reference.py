@@ -17,6 +17,7 @@ from engine.sources.edits import Speaker
 VOID = 255
 SCORING_PIXELS = 854 * 480
 MOST_PIXELS = 8192 * 4320
+AVSBENCH_LAG_S = 1 / 16  # a mask shows the picture this long before its second ends
 ASPECT_TOLERANCE = 0.02
 STRETCH_TOLERANCE = 0.15  # a model's sides are often rounded to a multiple of 16 or 32
 
@@ -33,11 +34,13 @@ class Reference:
     ----------
     origin : where they came from, in words.
     masks : 0 is background, 1 to 254 are objects, and 255 is left out of the scores.
+    per_second : as in AVSBench, a mask shows what sounds at any time in its second, not only on its frame.
     """
 
     origin: str
     masks: MapSequence = field(default_factory=no_maps)
     speakers: tuple[Speaker, ...] = ()
+    per_second: bool = False
 
 
 def reference_from_masks(

@@ -15,10 +15,11 @@ from engine.errors import InputError
 from engine.evaluation import metrics
 from engine.evaluation.diarization import DiarizationErrors, diarization_errors
 from engine.evaluation.prediction import Prediction, prediction_from_maps
-from engine.evaluation.reference import VOID, Reference, reference_from_masks
+from engine.evaluation.reference import AVSBENCH_LAG_S, VOID, Reference, reference_from_masks
 from engine.media import Clip
 from engine.results import Location
 from engine.results.location import INSIDE
+from engine.results.spans import intersection
 
 FIGURES = ("AP", "IoU", "boundary F", "pointing", "hit ratio", "mIoU", "F-score", "cIoU", "AUC", "DER")
 _Frame = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -157,8 +158,9 @@ def _frames(reference: Reference, result: Location | Prediction, indices: np.nda
         return
     for index, time_s in zip(indices, times_s.tolist(), strict=True):
         soft = np.zeros(size_px[::-1], np.uint8)
+        second_s = ((time_s + AVSBENCH_LAG_S - 1, time_s + AVSBENCH_LAG_S),)
         for source in result.sources:
-            if source.sounds_at(time_s):
+            if intersection(source.spans_s, second_s) if reference.per_second else source.sounds_at(time_s):
                 soft = np.maximum(soft, cv2.resize(source.masks.at(time_s), size_px))
         yield reference.masks[index], result.heat.at(time_s), soft
 

@@ -92,6 +92,7 @@ def test_avsbench_masks_are_square_and_one_a_second(clip, tmp_path):
 )
 def test_avsbench_semantic_and_saved_predictions_count_seconds_from_0(names, count, size, clip, tmp_path):
     members = {name.format(k): png(left_half(size) * 255) for name in names for k in range(count)}
+    assert read_reference(zipped(members, tmp_path), clip).per_second
     assert read_reference(zipped(members, tmp_path), clip).masks.times_s == pytest.approx(
         np.arange(count) + 15 / 16
     )

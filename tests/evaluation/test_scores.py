@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -95,6 +97,13 @@ def test_a_probability_of_a_half_is_outside_and_logits_are_refused():
     for maps, cause in ((truth * 7.0 - 3, "sigmoid"), (truth[[0, 0]], "as many times"), (truth[0], "H×W")):
         with pytest.raises(InputError, match=cause):
             score_arrays(truth, maps)
+
+
+def test_a_mask_for_a_second_is_matched_by_a_sound_anywhere_in_that_second():
+    location = location_of(*[columns(0, 8, 255)] * 3)
+    barking = replace(location, sources=(replace(location.sources[0], spans_s=((0.2, 0.4),)),))
+    reference = reference_from_masks([15 / 16, 31 / 16], [columns(0, 8)] * 2)
+    assert [score(replace(reference, per_second=each), barking).iou for each in (False, True)] == [0, 0.5]
 
 
 def test_a_frame_that_a_prediction_skips_counts_as_empty():
