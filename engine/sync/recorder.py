@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from engine.errors import AnalysisError
 from engine.media import Clip
 from engine.media.recording import Recording
 from engine.progress import Progress, Update, between
@@ -21,7 +20,8 @@ from engine.sync.plan import moved
 _LEAST_MATCHED = 0.25  # of the windows that both recordings cover
 _SAME_S = 0.04  # two lags this close are one, heard along two paths
 _LEAST_DRIFT_S = 0.0003  # less than this over the whole clip is not worth resampling for
-_FALSE_ALARMS = 0.01  # over all the leads that are tried against the picture
+_SAME_PEAK_S = 0.2  # against the picture, leads this far apart are separate chances of a false match
+_FALSE_ALARMS = 0.01  # over all of those
 
 
 def by_camera_sound(clip: Clip, recording: Recording, progress: Progress) -> Offset:
@@ -103,19 +103,26 @@ def by_picture(
         offset = measure(replace(clip, sound_delay_s=-lead_s), progress)
         return replace(_later(offset, 1000 * (lead_s + clip.sound_delay_s)), recording=recording.file.name)
 
-    tries = [from_lead(-clip.start_s, between(progress, 0, 0.6))]
+    def from_each(leads_s: Sequence[float], start: float, end: float) -> list[Offset]:
+        shares = itertools.pairwise(np.linspace(start, end, len(leads_s) + 1).tolist())
+        return [from_lead(s, between(progress, *share)) for s, share in zip(leads_s, shares, strict=True)]
+
+    tries = from_each([-clip.start_s], 0, 0.5)
     step_s = max(float(np.ptp(tries[0].searched_ms or (0, 0))) / 2000, 1.0)
     steps = range(-math.floor(clip.duration_s / 2 / step_s), round(recording.length_s / step_s - 0.5) + 1)
-    for done, step in enumerate(steps):
-        with suppress(AnalysisError):  # the recording may be silent there
-            share = between(progress, 0.6 + 0.35 * done / len(steps), 0.6 + 0.35 * (done + 1) / len(steps))
-            tries += [from_lead(step * step_s - clip.start_s, share)] if step else []
-    best = max(tries, key=lambda offset: offset.score or 0)
-    needed = math.log10(len(tries) / _FALSE_ALARMS)
-    if best.offset_ms is None or (best.score or 0) < needed:
-        doubt = f"Nothing visible in {clip.name} moves with {recording.file.name}, at any offset."
-        return replace(best, confident=False, doubt=doubt)
-    return from_lead(best.offset_ms / 1000 - clip.sound_delay_s, between(progress, 0.95, 1))
+    tries += from_each([step * step_s - clip.start_s for step in steps if step], 0.5, 0.9)
+    # Far from a try's own lead, part of the picture has no sound to match, so look again from what it found.
+    pieces = (piece for offset in sorted(tries, key=_score)[-2:] for piece in offset.pieces)
+    leads_s = {round((p.start_offset_ms + p.end_offset_ms) / 2000 - clip.sound_delay_s, 1) for p in pieces}
+    best = max(from_each(sorted(leads_s), 0.9, 1) or tries, key=_score)
+    if _score(best) >= math.log10(recording.length_s / _SAME_PEAK_S / _FALSE_ALARMS):
+        return best
+    doubt = f"Nothing visible in {clip.name} moves with {recording.file.name}, at any offset."
+    return replace(best, confident=False, doubt=doubt)
+
+
+def _score(offset: Offset) -> float:
+    return offset.score or 0.0
 
 
 def _later(offset: Offset, by_ms: float) -> Offset:

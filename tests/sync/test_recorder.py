@@ -13,6 +13,7 @@ from engine.errors import AnalysisError, InputError, MediaError
 from engine.export.preview import write_playable
 from engine.media import open_clip
 from engine.sync.verdict import verdict
+from tests.footage import as_read_ms
 from tests.media.repairs import packets, probe
 from tests.media.slate import ffmpeg
 
@@ -149,3 +150,15 @@ def test_the_command_line_takes_a_recording(camera, recorder, tmp_path):
     assert json.loads((tmp_path / "camera" / "sync.json").read_text())["verdict"] == "lined up"
     assert "ffmpeg" not in run("repair")
     assert errors_ms(tmp_path / "camera" / "repaired.mp4") == pytest.approx([0, 0], abs=0.5)
+
+
+def test_a_silent_camera_is_lined_up_by_its_picture(small_scene, scene_file, tmp_path):
+    scene = small_scene("ball")
+    silent = ffmpeg(scene_file(scene), tmp_path / "silent.mp4", "-an -c copy")
+    before = np.concatenate([np.zeros(4 * RATE_HZ, np.float32), played(0, 12)])
+    audio = write_recorder(tmp_path / "r.wav", np.concatenate([before, *scene.sound_blocks()]))
+    repaired = engine.repair(silent, tmp_path / "out.mp4", audio=audio)
+    assert repaired.pieces[0].start_offset_ms == pytest.approx(as_read_ms(16_000, "ball"), abs=25)
+    assert len(open_clip(repaired.path).sound_tracks) == 1
+    with pytest.raises(AnalysisError, match=r"Nothing visible in silent\.mp4 moves with other\.wav"):
+        engine.repair(silent, tmp_path / "out.mp4", audio=write_recorder(tmp_path / "other.wav", before))
