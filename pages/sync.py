@@ -77,12 +77,19 @@ def measured(session: ClipSession, request: Request, clip: Clip) -> Offset | Non
     )
 
 
-def playback(clip: Clip, offset: Offset | None) -> tuple[Clip, list[Panel], Plan]:
+def playback(clip: Clip, offset: Offset | None, waveform: str | None) -> tuple[Clip, list[Panel], Plan]:
     """The clip to play, its panels, and what the repaired panel takes out."""
     plan = planned(offset) if offset else ()
     if not clip.recording:
         title = "After" if plan else "After your nudge"
-        return clip, [Panel(title="Before"), *([Panel(title=title, repaired=True)] if offset else [])], plan
+        return (
+            clip,
+            [
+                Panel(title="Before", waveform=waveform),
+                *([Panel(title=title, repaired=True)] if offset else []),
+            ],
+            plan,
+        )
     if not plan:
         return clip, [], plan
     # A lead of minutes goes into the preview, which leaves the player only the drift and the nudge.
@@ -112,7 +119,8 @@ with areas.head:
 
 player = None
 if clip:
-    heard, panels, pieces = playback(clip, offset)
+    located = None if clip.sound_delay_s else session.work.location("locate")
+    heard, panels, pieces = playback(clip, offset, session.layer(located) if located else None)
     repair = {"nudge": nudge_for(session, offset), "evidence_s": offset.evidence_s} if offset else {}
     with areas.main:
         if panels and (

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 import shutil
-import tempfile
 from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import Path
@@ -18,7 +17,7 @@ from engine.calls.analyse import locate
 from engine.calls.masks import with_rough_masks
 from engine.errors import InputError
 from engine.evaluation import Reference, reference_from_masks
-from engine.files import whole_or_nothing, write_json
+from engine.files import scratch_folder, whole_or_nothing, write_json
 from engine.media import Clip, open_clip
 from engine.methods.registry import DEFAULT_METHOD
 from engine.progress import Progress, Update, between, ignore
@@ -122,9 +121,9 @@ class Gallery:
         if not entry.demo:
             return self._build(entry, entry.project.video, None, progress)
         progress(Update(0.0, "Drawing the demo"))
-        with tempfile.TemporaryDirectory() as folder:
+        with scratch_folder() as folder:
             scene = DEMOS[id].scene
-            video = scene.write(Path(folder, f"{id}.mp4"))
+            video = scene.write(folder / f"{id}.mp4")
             truth = reference_from_masks(
                 scene.times_s, map(scene.sounding_mask_at, scene.times_s), origin="the demo's exact truth"
             )

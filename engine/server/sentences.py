@@ -8,7 +8,6 @@ from typing import TypeVar
 
 import numpy as np
 
-from engine.methods.registry import DEFAULT_METHOD
 from engine.results import Location, Offset, Source
 from engine.results.spans import total_s
 from engine.sync.verdict import verdict
@@ -47,7 +46,7 @@ def location_words(location: Location) -> tuple[str, str]:
     if not sources:
         detail = "No movement matches it better than chance. The heat view shows the best guess."
         return "Nothing visible makes this sound.", detail
-    noun = "talker" if all(source.kind == "face" for source in sources) else "object"
+    noun = "face" if all(source.kind == "face" for source in sources) else "object"
     place = f", {_place(sources[0])}" if len(sources) == 1 else ""
     heard = "; ".join(
         f"{source.name} is heard for {length_text(total_s(source.spans_s))}"
@@ -91,13 +90,11 @@ def search_words(offset: Offset, duration_s: float) -> str:
         words.append(f"Offsets from {first} to {last} were searched.")
     if offset.evidence_s:
         share = min(total_s(offset.evidence_s) / duration_s, 1)
-        words.append(f"The Evidence lane marks the {share:.0%} of the clip in which it could be measured.")
+        words.append(f"The offset could be measured in {share:.0%} of the clip: see the Evidence lane.")
     return " ".join(words)
 
 
 def _remark(location: Location) -> str:
-    if location.method != DEFAULT_METHOD:
-        return f"{location.method} always marks something: it does not test against chance."
     if location.offset is not None and location.offset.confident:
         return verdict(location.offset).headline
     return ""
