@@ -14,7 +14,7 @@ from pysubs2.formats import SubripFormat, WebVTTFormat
 from engine.errors import InputError
 from engine.export.frames import exported_zero_s
 from engine.export.job import Export, text_file
-from engine.results.lanes import OFF_SCREEN, Lane, lanes_of
+from engine.results.lanes import OFF_SCREEN, Lane
 from engine.results.spans import intersection, total_s
 from engine.text import read_text
 
@@ -46,7 +46,7 @@ def _labelled(export: Export, subtitles: Path, kind: Kind) -> Iterator[str]:
     given: Kind = "vtt" if text.lstrip().startswith("WEBVTT") else "srt"
     if not _TIMING.search(text):
         raise InputError(f"{subtitles.name} has no cue: give subtitles in SubRip (.srt) or WebVTT (.vtt).")
-    lanes, clip = lanes_of(export.location), export.clip
+    lanes, clip = export.heard_lanes(), export.clip
     keeps_code_page = kind == "srt" and all(lane.label.isascii() for lane in lanes)
     if re.search(r"[\udc80-\udcff]", text) and not keeps_code_page:
         raise InputError(f"{subtitles.name} is in an older encoding: save it as UTF-8.")

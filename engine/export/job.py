@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import NamedTuple, TextIO
 
@@ -18,9 +18,11 @@ from engine.media import Clip
 from engine.progress import Progress, reported
 from engine.reframing.framing import DEFAULT_FRAMING, Framing
 from engine.render.overlay import OverlayStyle
-from engine.results import Location, Source
+from engine.results import Location, Source, Spans
 from engine.results.lanes import Lane, lanes_of
 from engine.results.maps import nearest_index
+from engine.results.spans import merged
+from engine.sync.plan import late_ms_at, planned
 
 
 class FrameBox(NamedTuple):
@@ -75,10 +77,21 @@ class Export:
         return self._in_range((*span_s, lane) for lane in lanes_of(self.location) for span_s in lane.spans_s)
 
     def events(self) -> list[tuple[float, float, Lane]]:
-        """As `spans`, for each single sound."""
-        return self._in_range(
-            (*event_s, lane) for lane in lanes_of(self.location) for event_s in lane.events_s
-        )
+        """As `spans`, for each single sound, when it is heard."""
+        return self._in_range((*event_s, lane) for lane in self.heard_lanes() for event_s in lane.events_s)
+
+    def heard_lanes(self) -> list[Lane]:
+        """The lanes on the sound's clock, and not the picture's, which differs if it is out of sync."""
+        plan = planned(self.location.offset) if self.location.offset else ()
+
+        def heard(spans_s: Spans) -> Spans:
+            late_s = (late_ms_at(plan, start_s) / 1000 if plan else 0 for start_s, _ in spans_s)
+            return merged(
+                (start + late, end + late) for (start, end), late in zip(spans_s, late_s, strict=True)
+            )
+
+        lanes = lanes_of(self.location)
+        return [replace(lane, spans_s=heard(lane.spans_s), events_s=heard(lane.events_s)) for lane in lanes]
 
     def mask_at(self, time_s: float, source: Source) -> np.ndarray:
         """H×W bool, cut at the style's threshold."""

@@ -54,6 +54,9 @@ def matte_of(frame: np.ndarray, soft: np.ndarray, level: float) -> Matte:
     pixels = frame[edge].astype(np.float32)
     by_colour = ((pixels - back[:, None]) @ contrast[..., None])[..., 0] / (power[:, None] + 1)
     by_colour = np.clip(1.2 * by_colour - 0.1, 0, 1)  # noise must not make the sides half transparent
+    # Towards the sides of the band the mask has the last word, or a shadow would leave a step there.
+    depth = cv2.blur(alpha, ((2 * DOUBT_PX * step) | 1,) * 2)[edge] / np.float32(255)
+    by_colour = np.clip(by_colour, 3.5 * depth - 2.5, 3.5 * depth)
     by_mask = cv2.blur(alpha, (step | 3, step | 3))[edge] / np.float32(255)
     trust = np.clip(2 * trust - 0.6, 0, 1)[:, None]
     opacity = trust * by_colour + (1 - trust) * by_mask

@@ -58,7 +58,7 @@ class Timeline:
     def __init__(self, export: Export) -> None:
         clip = export.clip
         self.plan: ReframePlan = plan(clip, export.location, export.framing, export.progress)
-        self.rate = Fraction(clip.fps).limit_denominator(1001)
+        self.rate = _standard_rate(clip.fps)
         self.media_first = first_frame_number(clip)
         self.media_count = self._frame(clip.length_s) - self.media_first
         media = PurePath(export.media_path or clip.path.absolute())
@@ -69,7 +69,7 @@ class Timeline:
         for segment, span_s in zip(self.plan.segments, self.plan.spans_s, strict=True):
             first, stop = map(self._frame, span_s)
             if stop > first:
-                frames = (segment.times_s - segment.times_s[0]) * clip.fps
+                frames = (segment.times_s - segment.times_s[0]) * float(self.rate)
                 placed = zip(segment.crops, self.plan.places(segment), strict=True)
                 transforms = [self._transform(crop, place, frames) for crop, place in placed]
                 self.clips.append(TimelineClip(segment.name, first, stop - first, transforms))
@@ -91,6 +91,14 @@ class Timeline:
         overlaps = corner_px + size_px < self.plan.size_px
         right, bottom = (overlaps * (1 - (crop.corners_px[0] + crop.size_px) / self.media_px)).tolist()
         return Transform(scale * float(self.media_px[0] / self.fitted_px[0]), keys, (right, bottom))
+
+
+def _standard_rate(fps: float) -> Fraction:
+    """Editors' programs know only whole and NTSC rates, and take a measured one for the nearest of them."""
+    whole = max(round(fps), 1)
+    rates = [Fraction(whole), *[Fraction(1000 * whole, 1001)] * (whole % 6 == 0)]
+    nearest = min(rates, key=lambda rate: abs(rate - fps))
+    return nearest if abs(nearest / fps - 1) < 0.01 else Fraction(fps).limit_denominator(1001)
 
 
 def _keys(path_px: np.ndarray) -> list[int]:

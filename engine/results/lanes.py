@@ -5,10 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-import numpy as np
-
 from engine.results.location import Location, Source
-from engine.results.spans import Spans, intersection
+from engine.results.spans import Spans, difference, merged, overlapping
 
 OFF_SCREEN = 0
 """The id of the lane that is no source."""
@@ -50,7 +48,4 @@ def lanes_of(location: Location) -> list[Lane]:
 
 
 def _events(spans_s: Spans, events_s: Spans) -> Spans:
-    divided = intersection(spans_s, events_s)
-    starts_s = np.array([start_s for start_s, _ in divided])
-    whole = (span for span in spans_s if np.ptp(np.searchsorted(starts_s, span)) == 0)
-    return tuple(sorted((*events_s, *whole)))
+    return merged((*events_s, *difference(spans_s, overlapping(spans_s, events_s))))

@@ -72,5 +72,12 @@ def difference(spans_s: Spans, others_s: Spans) -> Spans:
     return intersection(spans_s, tuple(zip(edges_s[::2], edges_s[1::2], strict=True)))
 
 
+def overlapping(spans_s: Spans, others_s: Spans) -> Spans:
+    """Those of the spans that share some time with the others, whole."""
+    starts_s = [start_s for start_s, _ in spans_s]
+    indices = {bisect.bisect_right(starts_s, start_s) - 1 for start_s, _ in intersection(spans_s, others_s)}
+    return tuple(spans_s[index] for index in sorted(indices))
+
+
 def total_s(spans_s: Spans) -> float:
     return sum(end_s - start_s for start_s, end_s in spans_s)

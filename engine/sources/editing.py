@@ -11,7 +11,7 @@ from engine.errors import InputError
 from engine.results import Face, Location, Source, Spans
 from engine.results.lanes import OFF_SCREEN
 from engine.results.maps import nearest_index
-from engine.results.spans import difference, intersection, merged, spans_to_flags, total_s
+from engine.results.spans import difference, intersection, merged, overlapping, spans_to_flags, total_s
 from engine.sources import edits as kinds
 from engine.sources.combining import face_as_source, joined_sources
 from engine.sources.edits import Edit, Place, Speaker, Who
@@ -119,10 +119,11 @@ def _with_spans(
         return replace(location, off_screen_s=spans_s)
     old = _source(location, id)
     now, before = (spans_to_flags(each, old.times_s) for each in (spans_s, old.spans_s))
+    kept_s = difference(old.events_s, difference(old.spans_s, spans_s))  # an event may outlast its span
     new = replace(
         old,
         spans_s=spans_s,
-        events_s=intersection(merged((*old.events_s, *events_s)), spans_s),
+        events_s=overlapping(merged((*kept_s, *intersection(events_s, spans_s))), spans_s),
         activity=np.where(now == before, old.activity, now),
     )
     off_screen_s = difference(location.off_screen_s, difference(spans_s, old.spans_s))

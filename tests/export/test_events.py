@@ -9,6 +9,7 @@ from praatio import textgrid
 
 import engine
 from engine.export.formats import FORMATS
+from engine.results import Offset
 
 SECOND = '<b> "&" --> x'
 OFF = "Off screen or unknown"
@@ -62,3 +63,8 @@ def test_off_screen_sound_is_a_speaker_in_rttm(exported):
     assert load_rttm(exported("rttm"))["=my_clip"].label_duration("Off_screen_or_unknown") == pytest.approx(
         0.2
     )
+
+
+def test_events_lie_where_they_are_heard_in_a_clip_out_of_sync(exported, location):
+    late = replace(location, offset=Offset("squares", 300, True, interval_ms=(280, 320)))
+    assert pd.read_csv(exported("events", late)).onset_s.tolist() == [0.5, 0.8, 1.5]

@@ -1,5 +1,6 @@
 """Timelines, read back with OpenTimelineIO. Their crops must show what the reframed video does."""
 
+from dataclasses import replace
 from fractions import Fraction
 from xml.etree import ElementTree
 
@@ -126,3 +127,12 @@ def test_drop_frame_timecode_is_counted_as_opentimelineio_counts_it(tmp_path):
     slate = write_slate(tmp_path / "a.mp4", 1, 30_000 / 1001)
     clip = open_clip(ffmpeg(slate, tmp_path / "a.mov", "-c copy -timecode 10:23:45;12"))
     assert first_frame_number(clip) == otio.opentime.from_timecode("10:23:45;12", 30_000 / 1001).to_frames()
+
+
+@pytest.mark.parametrize(
+    ("fps", "duration"), [(23.9761, "1001/24000s"), (29.98, "1001/30000s"), (12.5, "2/25s")]
+)
+def test_a_measured_frame_rate_becomes_one_that_editors_know(clip, tmp_path, fps, duration):
+    clip = replace(clip, survey=replace(clip.survey, picture=replace(clip.survey.picture, fps=fps)))
+    path = engine.export_result(clip, TALK, "fcpxml", tmp_path / "a.fcpxml")
+    assert {each.get("frameDuration") for each in ElementTree.parse(path).iter("format")} == {duration}

@@ -75,6 +75,11 @@ def test_events_go_with_their_span_and_an_undivided_span_is_one():
     assert (left.events_s, right.events_s, off.events_s) == (((1, 1.5), (5, 6)), ((2.5, 3), (3, 5)), OFF)
 
 
+def test_an_event_that_outlasts_its_span_is_not_cut_by_an_edit_elsewhere():
+    talk = replace(TALK, sources=(replace(LEFT, events_s=((2.5, 3.2), (5.5, 6.2))),))
+    assert apply_edits(talk, [DeleteSpan(1, 5)]).sources[0].events_s == ((2.5, 3.2),)
+
+
 def test_a_merged_source_is_wherever_either_was():
     (source,) = apply_edits(TALK, [MergeSources(2, into=1)]).sources
     assert [source.box_at(time_s)[0] for time_s in (2, 4, 8)] == pytest.approx([0.15, 0.75, 0.75])
