@@ -80,7 +80,7 @@ def parse_rttm(text: str, name: str, clip_name: str = "") -> tuple[Speaker, ...]
     own = [id for id in recordings if id in map(rttm_word, (clip_name, PurePath(clip_name).stem))]
     if len(recordings) > 1 and not own:
         raise InputError(
-            f"{name} covers {len(recordings)} recordings, and none is {PurePath(clip_name).stem}."
+            f"{name} covers {len(recordings)} recordings, and none is {PurePath(clip_name).stem or 'named'}."
         )
     speakers = recordings[next(iter(own or recordings))]
     if len(speakers) > MOST_SPEAKERS:
