@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
+import cv2
 import numpy as np
 from scipy import fft
 from scipy.ndimage import uniform_filter1d
@@ -142,10 +143,11 @@ class Aligner:
         count, reach = round(self._window_s * RATE_HZ), round(_REACH_S * RATE_HZ)
         first = max(round(time_s * RATE_HZ - count / 2), 0)
         camera = self._camera[first : first + count].astype(np.float32)
-        places = line.lead_s * RATE_HZ + line.speed * np.arange(first, first + len(camera))
-        low = max(int(places[0]), 0)
-        piece = self._recorder[low : max(int(places[-1]) + 2, low + 1)]
-        recorder = np.interp(places, low + np.arange(len(piece)), piece, 0, 0).astype(np.float32)
+        start = line.lead_s * RATE_HZ + line.speed * first
+        low = max(int(start), 0)
+        piece = self._recorder[None, low : low + int(line.speed * len(camera)) + 2].astype(np.float32)
+        warp, flags = np.array([[line.speed, 0, start - low], [0, 1, 0]]), cv2.WARP_INVERSE_MAP
+        (recorder,) = cv2.warpAffine(piece, warp, (len(camera), 1), flags=cv2.INTER_LINEAR | flags)
         # Without a taper, the two windows' common edges would match at no lag.
         size = fft.next_fast_len(count + reach, real=True)
         spectra = fft.rfft(np.stack([recorder, camera]) * _taper(len(camera)), size)
@@ -165,10 +167,11 @@ def _taper(count: int) -> np.ndarray:
 def _onset_strength(samples: np.ndarray) -> np.ndarray:
     """(bands, frames): each band's rises in log energy, with a mean of 0 and a deviation of 1."""
     hop, edges = RATE_HZ // _ONSET_RATE_HZ, np.array(_BAND_EDGES_HZ) * _FRAME // RATE_HZ
-    frames = np.lib.stride_tricks.sliding_window_view(np.pad(samples, _FRAME // 2), _FRAME)[::hop]
-    energies = []
-    for first in range(0, len(frames), 4096):
-        spectra = fft.rfft(frames[first : first + 4096] * _taper(_FRAME) ** 2)[:, : edges[-1]]
+    padded, energies = np.pad(samples, _FRAME // 2), []
+    for first in range(0, len(samples), 512 * hop):
+        block = padded[first : first + 511 * hop + _FRAME].astype(np.float32)
+        frames = np.lib.stride_tricks.sliding_window_view(block, _FRAME)[::hop]
+        spectra = fft.rfft(frames * _taper(_FRAME) ** 2)[:, : edges[-1]]
         energies.append(np.add.reduceat(spectra.real**2 + spectra.imag**2, edges[:-1], axis=1))
     energy = np.concatenate(energies).T
     level = np.log(
