@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from engine.segment.geometry import box_of, centre_of, distance_to, pieces_with, size_of
+from engine.segment.geometry import box_of, centre_of, distance_to, ellipse_in, pieces_with, size_of
 from engine.segment.objects import object_at, person_at, played_at, with_player
-from engine.segment.prompts import NEGATIVE, POSITIVE, Prompt, points_in
+from engine.segment.prompts import NEGATIVE, POSITIVE, Prompt, box_prompt, points_in
 from engine.segment.rough import RoughSegmenter
 from engine.segment.segmenter import Part, Reference
 from engine.segment.snapping import cleaned, snapped
@@ -28,9 +28,10 @@ class FineSegmenter:
     def select(self, rgb: np.ndarray, stroke: Stroke, part: Part) -> np.ndarray:
         view, points = self._views.detailed(rgb), _points_on(stroke, size_of(rgb))
         heads, place = part.heads, np.array(points[0][:2])
-        under = np.flatnonzero(((heads[:, :2] <= place) & (place <= heads[:, 2:])).all(1))
-        if stroke.is_click and len(under):
+        under = np.flatnonzero(((heads[:, :2] <= place) & (place <= heads[:, 2:])).all(1) & stroke.is_click)
+        if len(under):
             whole = cleaned(person_at(view, heads[under[0]], np.delete(heads, under[0], 0)))
+            points = box_prompt(ellipse_in(heads[under[0]], view.size_px))  # a head is a part, not an eye
         else:
             whole = cleaned(object_at(view, points, heads))
         if stroke.extent == "part":

@@ -26,8 +26,8 @@ def signed_distance(mask: np.ndarray) -> np.ndarray:
 
 
 def soft(distance_px: np.ndarray) -> np.ndarray:
-    """A signed distance as uint8, with the edge at `INSIDE`."""
-    return (distance_px * _LEVELS_PER_PX + INSIDE).clip(0, 255).astype(np.uint8)
+    """A signed distance as uint8, with the edge at `INSIDE` and without the steps of its pixels."""
+    return (cv2.GaussianBlur(distance_px, (3, 3), 0.7) * _LEVELS_PER_PX + INSIDE).clip(0, 255).astype(np.uint8)
 
 
 def hard(levels: np.ndarray, size_px: tuple[int, int]) -> np.ndarray:

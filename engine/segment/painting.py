@@ -54,7 +54,8 @@ def holds(mask: np.ndarray, part: Part) -> bool:
     if np.isnan(part.box).any():
         return False
     if part.is_head:
-        return bool(mask[ellipse_in(part.box, size_of(mask), 0.5)].mean() > 0.3)
+        head, middle = (ellipse_in(part.box, size_of(mask), radius) for radius in (1, 0.5))
+        return bool(mask[middle].mean() > 0.3 or mask[head].sum() > 0.9 * mask.sum())
     return bool(mask[ellipse_in(part.box, size_of(mask), 1.3)].any())
 
 

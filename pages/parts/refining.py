@@ -32,7 +32,7 @@ def refined_for_drawing(session: ClipSession, panel: Panel, location: Location |
     if location and paused_s is not None and asked_quality(None) == "fine":
         call = partial(prepare_frame, session.clip, clock_of(location), paused_s)
         session.jobs.ask("prepare", session.key("prepare", paused_s), call, needs_models=True)
-    if news(player_key(session.project, "canvas"), "view"):
+    if news(player_key(session.project, "canvas"), "view") is not None:
         st.session_state.played_after = last
     is_there = any(
         paused_s is not None and abs(each.time - paused_s) < 0.5 / session.clip.fps for each in last
