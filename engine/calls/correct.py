@@ -66,7 +66,7 @@ def correct(
         start = replace(start, notes=(*start.notes, note))
     answer = start
     if usable and way == "paper":
-        from engine.correction import paper  # it takes long to import
+        from engine.segment import paper  # it takes long to import
 
         answer = paper.corrected(clip, start, usable, progress)
     elif usable:

@@ -89,7 +89,8 @@ def clock_of(location: Location) -> np.ndarray:
 def _pinned(
     workspace: Workspace, start: Location, source: Source, strokes: Sequence[Stroke], progress: Progress
 ) -> Pinning:
-    pinning = Pinning(workspace, source, heads_in(start), progress)
+    lacks_cuts = start.score is None  # as do the paper methods' results, and those of old saved work
+    pinning = Pinning(workspace, source, heads_in(start), lacks_cuts, progress)
     for done, stroke in enumerate(strokes):
         progress(Update(done / len(strokes), "Applying the strokes"))
         pinning.progress = between(progress, done / len(strokes), (done + 1) / len(strokes))

@@ -27,7 +27,9 @@ def signed_distance(mask: np.ndarray) -> np.ndarray:
 
 def soft(distance_px: np.ndarray) -> np.ndarray:
     """A signed distance as uint8, with the edge at `INSIDE` and without the steps of its pixels."""
-    return (cv2.GaussianBlur(distance_px, (3, 3), 0.7) * _LEVELS_PER_PX + INSIDE).clip(0, 255).astype(np.uint8)
+    return (
+        (cv2.GaussianBlur(distance_px, (3, 3), 0.7) * _LEVELS_PER_PX + INSIDE).clip(0, 255).astype(np.uint8)
+    )
 
 
 def hard(levels: np.ndarray, size_px: tuple[int, int]) -> np.ndarray:

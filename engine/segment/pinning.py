@@ -27,7 +27,7 @@ class Pinning:
 
     Attributes
     ----------
-    workspace : it gains the cuts that are found on the way.
+    workspace : with `find_cuts`, it gains the cuts that are found on the way.
     followed : (T,) bool: the boxes now follow a marked object.
     moved : (T,) bool: and that object is not the one that the method heard.
     """
@@ -35,13 +35,13 @@ class Pinning:
     workspace: Workspace
     source: Source
     heads: Sequence[Face]
+    find_cuts: bool
     progress: Progress
     _strokes: dict[int, list[Stroke]] = field(default_factory=dict)
     _unsettled: int | None = None
 
     def __post_init__(self) -> None:
         self.followed, self.moved = np.zeros((2, len(self.source.times_s)), bool)
-        self._find_cuts = not self.workspace.cuts_s
 
     @property
     def masks(self) -> SourceMasks:
@@ -120,7 +120,7 @@ class Pinning:
         boxes, cuts_s = {index: box_of(reference.mask)}, set(self.workspace.cuts_s)
         for step, until in ((1, int(frames[-1])), (-1, int(frames[0]))):
             at = index
-            for box in track(small.reader, reference, index, until, find_cuts=self._find_cuts):
+            for box in track(small.reader, reference, index, until, find_cuts=self.find_cuts):
                 boxes[at := at + step] = box
                 self.progress(Update((len(boxes) - 1) / len(frames), "Following the strokes"))
             if at != until:

@@ -19,15 +19,21 @@ _SMALLEST = {
 
 
 class RoughSegmenter:
-    """It does not know what objects are: a talker is a head, and a drum may be the hand on it."""
+    """It does not know what objects are: a talker is a head, and an instrument is a patch of colour."""
 
     def grow(self, rgb: np.ndarray, part: Part) -> np.ndarray:
-        radii, inside = radii_from(part.box, size_of(rgb)), ellipse_in(part.box, size_of(rgb), 0.65)
+        radii = radii_from(part.box, size_of(rgb))
         if part.is_head:
-            expected = (3 - 2.5 * radii).clip(0, 1)
+            inside, expected = ellipse_in(part.box, size_of(rgb), 0.65), (3 - 2.5 * radii).clip(0, 1)
             return solve(rgb, Seeds(inside, (radii > 1.35) & ~inside, expected, trust=3, reach=1.4))
-        inside = ellipse_in(part.box, size_of(rgb), 0.3)
-        return solve(rgb, Seeds(inside, np.zeros_like(inside), bell(radii / 1.1), trust=1, reach=2))
+        # The part may be a hand on a drum: the object has the colours that are near it and not further out.
+        own = _colour_contrast(rgb, bell(radii / 1.5), (radii > 2.5) * bell(radii / 4))
+        expected = np.maximum(
+            ((own - 0.5) / 0.35).clip(0, 1) / (1 + (radii / 3) ** 6), 0.6 * bell(radii / 0.6)
+        )
+        central = cv2.GaussianBlur(own, (0, 0), 2) * bell(radii / 0.8)
+        inside = central >= 0.9 * central.max()
+        return solve(rgb, Seeds(inside, np.zeros_like(inside), expected, trust=2, reach=1.5))
 
     def select(self, rgb: np.ndarray, stroke: Stroke, part: Part) -> np.ndarray:
         under = stroke_mask(stroke, size_of(rgb))
@@ -58,6 +64,13 @@ class RoughSegmenter:
 
     def prepare(self, rgb: np.ndarray) -> None:
         pass
+
+
+def _colour_contrast(rgb: np.ndarray, near: np.ndarray, far: np.ndarray) -> np.ndarray:
+    """From 0 to 1, how much more common each pixel's colour is under the weights `near` than `far`."""
+    bins = cv2.cvtColor(cv2.blur(rgb, (3, 3)), cv2.COLOR_RGB2YUV) // (48, 11, 11) @ (24 * 24, 24, 1)
+    here, there = (np.bincount(bins.ravel(), each.ravel()) / max(each.sum(), 1e-6) for each in (near, far))
+    return cv2.blur((here / (here + there + 1e-9))[bins].astype(np.float32), (3, 3))
 
 
 def _around(stroke: np.ndarray, extent: Extent = "part") -> np.ndarray:

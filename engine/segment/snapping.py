@@ -5,14 +5,14 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from engine.segment.geometry import distance_to, pieces_with
+from engine.segment.geometry import distance_to, pieces_with, signed_distance
 from engine.segment.prompts import Proposal, box_prompt, points_in
 from engine.segment.views import View
 
 _MOST_PIECES = 4
 _SPECK = 0.01  # of the largest piece
 _POINTS = 6
-_HINT_LOGITS = 8.0
+_HINT_LOGITS = 3.0
 _PRIOR_LOGITS = 3.0
 _SURE = 0.6  # a piece of the map that nowhere reaches this is a chance likeness
 
@@ -28,7 +28,9 @@ def snapped(view: View, likely: np.ndarray) -> np.ndarray:
             [box_prompt(piece) + points_in(piece, _POINTS)], _HINT_LOGITS * (2 * own - 1)
         )
         best = max(proposals, key=lambda each: _fit(each, own))
-        mask |= best.leaning(_PRIOR_LOGITS * (2 * own - 1) - 4 * (away - 1.5).clip(0, 5)).mask
+        # The map fills what SAM leaves out well inside, but is too coarse to have a say at the edge.
+        say = np.minimum(abs(signed_distance(piece)) / patch_px, 1) ** 2
+        mask |= best.leaning(_PRIOR_LOGITS * (2 * own - 1) * say - 4 * (away - 1.5).clip(0, 5)).mask
     return mask
 
 

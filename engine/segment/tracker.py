@@ -13,6 +13,7 @@ from engine.segment.geometry import box_of, centre_of, size_of
 from engine.segment.propagation import sampled
 from engine.segment.segmenter import Reference
 from engine.segment.template import CERTAIN, LIKELY
+from engine.vision.shots import CutDetector
 
 _CHUNK_FRAMES = 64
 _FLOW_PIXELS = 160 * 100
@@ -32,28 +33,19 @@ def track(
     It is NaN while the object is out of the picture, and throughout if the reference's mask is empty.
     """
     step, tracker = 1 if until > start else -1, _Tracker(reference) if reference.mask.any() else None
+    is_cut = CutDetector()
     for first in range(start, until, step * _CHUNK_FRAMES):
         last = first + step * min(_CHUNK_FRAMES, abs(until - first))
         chunk = Chunk(reader, range(min(first, last), max(first, last) + 1), _FLOW_PIXELS)
-        indices = range(first + step, last + step, step)
-        cuts = _cuts(chunk, indices) if find_cuts else np.zeros(len(indices), bool)
-        for index, is_cut in zip(indices, cuts, strict=True):
-            if is_cut:
+        for index in range(first + step, last + step, step):
+            if find_cuts and is_cut(chunk.grey(index), _residual(chunk, index - step, index)):
                 return
             yield tracker.step(chunk, index - step, index) if tracker else np.full(4, np.nan)
 
 
-def _cuts(chunk: Chunk, indices: range) -> np.ndarray:
-    """Flow cannot explain a cut, and explains its neighbours; a flash or a whip pan spoils those too."""
-    mismatch = []
-    for index in indices:
-        before, now = chunk.grey(index - indices.step), chunk.grey(index)
-        change = cv2.absdiff(before, sampled(now, chunk.flow(index - indices.step, index)))
-        mismatch.append(change.mean() / (now.std() + 8))
-    around = np.pad(mismatch, 2)
-    return np.array(mismatch) > np.maximum(
-        0.2, 2.5 * np.max([around[:-4], around[1:-3], around[3:-1], around[4:]], 0)
-    )
+def _residual(chunk: Chunk, before: int, index: int) -> np.ndarray:
+    """The change that flow does not explain."""
+    return cv2.absdiff(chunk.grey(before), sampled(chunk.grey(index), chunk.flow(before, index)))
 
 
 @dataclass

@@ -1,1 +1,0 @@
-"""Applying a user's strokes to a result."""
