@@ -1,4 +1,4 @@
-"""A simulated user strokes the largest error in hard scenes, three times. How good is the result?
+"""A simulated user strokes the largest error in hard scenes, three times. How good are the rough masks?
 
 Usage: python -m benchmarks.correction [--count 12] [--seed 5000]
 """
@@ -83,7 +83,13 @@ def trials(count: int, seed: int) -> Iterator[Trial]:
         truth = {time_s: scene.masks_at(time_s, SIZE_PX)[0] for time_s in scene.times_s[2::5].tolist()}
         with tempfile.TemporaryDirectory() as folder:
             clip = engine.open_clip(scene.write(Path(folder) / "scene.mp4"))
-            automatic, strokes, corrected, frame_s, clip_s = engine.locate(clip), [], [], [], []
+            automatic, strokes, corrected, frame_s, clip_s = (
+                engine.locate(clip, masks="rough"),
+                [],
+                [],
+                [],
+                [],
+            )
             for _ in range(STROKES):
                 strokes.append(stroke_on_largest_error(truth, masks_of([automatic, *corrected][-1], truth)))
                 started_s = time.perf_counter()

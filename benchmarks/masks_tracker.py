@@ -21,8 +21,8 @@ from engine.results import LazyMasks, Location, MapSequence, Source
 from engine.segment.choice import choose_segmenter
 from engine.segment.geometry import box_of, hard, overlap, signed_distance, size_of, soft
 from engine.segment.networks import normalized
-from engine.segment.segmenter import Reference
-from engine.segment.source_masks import Workspace
+from engine.segment.segmenter import ReferenceFrame
+from engine.segment.source_masks import MaskContext
 from engine.segment.tracker import track
 from engine.storage.cache import NO_CACHE, use_cache
 
@@ -49,8 +49,8 @@ def propagated(clip: Clip, first: np.ndarray) -> tuple[np.ndarray, float]:
     choose_segmenter("fine").load()
     started_s, times_s = time.process_time(), clip.frame_times()
     pinned = MapSequence.of(times_s[:1], [soft(signed_distance(first))])
-    small = Workspace(clip, times_s, (), choose_segmenter("rough"), lambda _, compute: compute())
-    reference = Reference(small.frame(0), hard(pinned[0], small.size_px))
+    small = MaskContext(clip, times_s, (), choose_segmenter("rough"), lambda _, compute: compute())
+    reference = ReferenceFrame(small.frame(0), hard(pinned[0], small.size_px))
     boxes = np.array([box_of(first), *track(small.reader, reference, 0, len(times_s) - 1, find_cuts=False)])
     source = Source(1, "", LazyMasks(times_s, pinned), boxes, np.ones(len(times_s)), ())
     with use_cache(NO_CACHE):

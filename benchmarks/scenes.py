@@ -90,7 +90,9 @@ def main() -> None:
         rows = []
         for scene in scenes_for(name, arguments.count, arguments.seed):
             with tempfile.TemporaryDirectory() as folder:
-                rows.append(figures(scene, engine.track(scene.write(Path(folder) / "scene.mp4"))))
+                rows.append(
+                    figures(scene, engine.track(scene.write(Path(folder) / "scene.mp4"), masks="rough"))
+                )
             if arguments.each:
                 show(f"  {scene.kind} {scene.seed}", rows[-1:])
         show(name, rows)

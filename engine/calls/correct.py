@@ -19,10 +19,10 @@ from engine.progress import Progress, Update, between, ignore
 from engine.results import Location, Source
 from engine.results.maps import nearest_index
 from engine.results.masks import Quality
-from engine.segment.binding import asked_of, bind
+from engine.segment.binding import asked_of, bind, without_stale_masks
 from engine.segment.choice import choose_segmenter
 from engine.segment.correction import clock_of, corrected, corrected_frame
-from engine.segment.source_masks import Workspace
+from engine.segment.source_masks import MaskContext
 from engine.segment.suggestion import suggest_time
 from engine.storage.clip_cache import ClipCache
 from engine.strokes import Stroke, read_strokes
@@ -70,9 +70,9 @@ def correct(
 
         answer = paper.corrected(clip, start, usable, progress)
     elif usable:
-        workspace = _workspace(clip, start, masks, progress)
-        answer = corrected(workspace, start, usable, partial(_timed, clip), progress)
-        answer = bind(clip, answer, masks or asked_of(start), workspace.remember, workspace.choice)
+        context, start = _prepared(clip, start, masks, progress)
+        answer = corrected(context, start, usable, partial(_timed, clip), progress)
+        answer = bind(clip, answer, masks or asked_of(start), context.remember, context.choice)
     progress(Update(1, "Corrected"))
     return answer
 
@@ -88,22 +88,26 @@ def correct_frame(
 ) -> np.ndarray:
     """A quick look at what the strokes do to one source on one frame: its soft uint8 mask at that time."""
     clip = as_clip(video)
-    return corrected_frame(
-        _workspace(clip, start, masks, ignore), start, _in_range(clip, strokes), time_s, source
-    )
+    context, start = _prepared(clip, start, masks, ignore)
+    return corrected_frame(context, start, _in_range(clip, strokes), time_s, source)
 
 
 def prepare_frame(clip: Clip, times_s: np.ndarray, time_s: float, progress: Progress = ignore) -> None:
     """Have this process ready for strokes on one frame of a result whose sources have these times."""
     choice = choose_segmenter(None, progress)
     if choice.quality == "fine":
-        workspace = Workspace(clip, times_s, (), choice, ClipCache.of(clip))
-        choice.load().prepare(workspace.frame(nearest_index(times_s, time_s)))
+        context = MaskContext(clip, times_s, (), choice, ClipCache.of(clip))
+        choice.load().prepare(context.frame(nearest_index(times_s, time_s)))
 
 
-def _workspace(clip: Clip, start: Location, masks: Quality | None, progress: Progress) -> Workspace:
-    choice = choose_segmenter(masks or asked_of(start), progress)
-    return Workspace(clip, clock_of(start), start.cuts_s, choice, ClipCache.of(clip))
+def _prepared(
+    clip: Clip, start: Location, masks: Quality | None, progress: Progress
+) -> tuple[MaskContext, Location]:
+    """Strokes change the masks that the user will get, not the rough ones that stood in for those."""
+    asked = masks or asked_of(start)
+    choice = choose_segmenter(asked, progress)
+    context = MaskContext(clip, clock_of(start), start.cuts_s, choice, ClipCache.of(clip))
+    return context, without_stale_masks(start, asked, choice)
 
 
 def _timed(clip: Clip, source: Source) -> Source:

@@ -38,15 +38,17 @@ def bind(
         return tuple(replace(s, masks=masks[s.id]) if s.id in masks else s for s in sources)
 
     if choice:
-        # Fine masks that were made elsewhere are not given up merely because they cannot be made here.
-        keeps = {choice.quality} if asked == "rough" else {choice.quality, "fine"}
-        location = with_each(
-            location, lambda lazy: lazy if lazy.made_as in keeps else replace(lazy, made=None)
-        )
+        location = without_stale_masks(location, asked, choice)
         notes, models = (*location.notes, *choice.notes), (*location.models, *choice.models)
         location = replace(location, notes=tuple(dict.fromkeys(notes)), models=tuple(dict.fromkeys(models)))
     guess = location.guess and bound((location.guess,))[0]
     return replace(location, sources=bound(location.sources), guess=guess)
+
+
+def without_stale_masks(location: Location, asked: Quality | None, choice: SegmenterChoice) -> Location:
+    """Made masks of another quality go, but fine ones not merely because they cannot be made here."""
+    keeps = {choice.quality} if asked == "rough" else {choice.quality, "fine"}
+    return with_each(location, lambda lazy: lazy if lazy.made_as in keeps else replace(lazy, made=None))
 
 
 def asked_of(location: Location) -> Quality | None:

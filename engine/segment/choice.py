@@ -88,8 +88,8 @@ def choose_segmenter(asked: Quality | None, progress: Progress = ignore) -> Segm
 
 @cache
 def _fine(dino_folder: Path, sam_folder: Path) -> Segmenter:
+    from engine.segment.encoding import DETAILED_PX, QUICK_PX, Encoders
     from engine.segment.fine import FineSegmenter
     from engine.segment.networks import Dino, Sam  # torch takes seconds to import
-    from engine.segment.views import DETAILED_PX, QUICK_PX, Views
 
-    return FineSegmenter(Views(Dino(dino_folder), Sam(sam_folder, DETAILED_PX), Sam(sam_folder, QUICK_PX)))
+    return FineSegmenter(Encoders(Dino(dino_folder), Sam(sam_folder, DETAILED_PX), Sam(sam_folder, QUICK_PX)))

@@ -17,7 +17,7 @@ from engine.segment.binding import heads_in
 from engine.segment.geometry import bell, radii_from, signed_distance, soft
 from engine.segment.painting import obeying
 from engine.segment.pinning import Pinning
-from engine.segment.source_masks import Workspace
+from engine.segment.source_masks import MaskContext
 from engine.strokes import Stroke
 
 Timing: TypeAlias = Callable[[Source], Source]
@@ -27,7 +27,7 @@ _SILENT_HEAT = 0.4
 
 
 def corrected(
-    workspace: Workspace, start: Location, strokes: Sequence[Stroke], timed: Timing, progress: Progress
+    context: MaskContext, start: Location, strokes: Sequence[Stroke], timed: Timing, progress: Progress
 ) -> Location:
     """`start` with the strokes applied to every shot that has one. Its new masks are not yet bound."""
     sources, ids = {source.id: source for source in start.sources}, sorted({each.source for each in strokes})
@@ -37,15 +37,15 @@ def corrected(
         if id not in sources and all(stroke.label == "background" for stroke in own):
             continue
         share = between(progress, done / len(ids), (done + 1) / len(ids))
-        pinning = _pinned(workspace, start, old, own, share)
+        pinning = _pinned(context, start, old, own, share)
         pinning.settle()
-        source, cuts_s = pinning.source, {*workspace.cuts_s, *pinning.workspace.cuts_s}
-        workspace = replace(workspace, cuts_s=tuple(sorted(cuts_s)))
+        source, cuts_s = pinning.source, {*context.cuts_s, *pinning.context.cuts_s}
+        context = replace(context, cuts_s=tuple(sorted(cuts_s)))
         moved = pinning.moved
         if id not in sources:  # a guess becomes a source only in the shots where it was marked
             marked = np.zeros(len(moved), bool)
             for stroke in own:
-                marked[workspace.shot_at(nearest_index(source.times_s, stroke.time))] = True
+                marked[context.shot_at(nearest_index(source.times_s, stroke.time))] = True
             boxes, moved = np.where(marked[:, None], source.boxes, np.nan), np.ones_like(marked)
             source = replace(source, name=f"Source {id}", boxes=boxes)
         elif old.kind == "face" and moved.any():
@@ -53,7 +53,7 @@ def corrected(
         redrawn |= (pinning.followed | moved)[nearest_indices(source.times_s, start.heat.times_s)]
         sources.pop(id, None)
         if np.isfinite(source.boxes).any():
-            sources[id] = _retimed(source, moved, timed, workspace.reader.rate_hz) if moved.any() else source
+            sources[id] = _retimed(source, moved, timed, context.reader.rate_hz) if moved.any() else source
     ordered = tuple(source for _, source in sorted(sources.items()))
     return replace(
         start,
@@ -61,24 +61,24 @@ def corrected(
         sources=ordered,
         guess=None if ordered or redrawn.all() else start.guess,
         silent_faces=_unclaimed((*start.silent_faces, *released), ordered),
-        cuts_s=workspace.cuts_s,
+        cuts_s=context.cuts_s,
     )
 
 
 def corrected_frame(
-    workspace: Workspace, start: Location, strokes: Sequence[Stroke], time_s: float, source_id: int
+    context: MaskContext, start: Location, strokes: Sequence[Stroke], time_s: float, source_id: int
 ) -> np.ndarray:
     """One source's soft mask at one time, without the work for the rest of the clip."""
-    index = nearest_index(workspace.times_s, time_s)
+    index = nearest_index(context.times_s, time_s)
     own = [stroke for stroke in strokes if stroke.source == source_id]
-    here = [n for n, stroke in enumerate(own) if nearest_index(workspace.times_s, stroke.time) == index]
+    here = [n for n, stroke in enumerate(own) if nearest_index(context.times_s, stroke.time) == index]
     pinning = _pinned(
-        workspace, start, _correctable(start, source_id), own[: here[-1]] if here else own, ignore
+        context, start, _correctable(start, source_id), own[: here[-1]] if here else own, ignore
     )
     if here:
         return pinning.apply(own[here[-1]])
     pinning.settle()
-    return soft(signed_distance(pinning.masks.on_frame(index, workspace.frame(index))))
+    return soft(signed_distance(pinning.masks.on_frame(index, context.frame(index))))
 
 
 def clock_of(location: Location) -> np.ndarray:
@@ -87,10 +87,10 @@ def clock_of(location: Location) -> np.ndarray:
 
 
 def _pinned(
-    workspace: Workspace, start: Location, source: Source, strokes: Sequence[Stroke], progress: Progress
+    context: MaskContext, start: Location, source: Source, strokes: Sequence[Stroke], progress: Progress
 ) -> Pinning:
     lacks_cuts = start.score is None  # as do the paper methods' results, and those of old saved work
-    pinning = Pinning(workspace, source, heads_in(start), lacks_cuts, progress)
+    pinning = Pinning(context, source, heads_in(start), lacks_cuts, progress)
     for done, stroke in enumerate(strokes):
         progress(Update(done / len(strokes), "Applying the strokes"))
         pinning.progress = between(progress, done / len(strokes), (done + 1) / len(strokes))

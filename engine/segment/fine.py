@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
+from engine.segment.encoding import Encoders
 from engine.segment.geometry import box_of, centre_of, distance_to, ellipse_in, pieces_with, size_of
 from engine.segment.objects import object_at, person_at, played_at, with_player
 from engine.segment.prompts import NEGATIVE, POSITIVE, Prompt, box_prompt, points_in
 from engine.segment.rough import RoughSegmenter
-from engine.segment.segmenter import Part, Reference
+from engine.segment.segmenter import Part, ReferenceFrame
 from engine.segment.snapping import cleaned, snapped
-from engine.segment.views import Views
 from engine.strokes import Stroke, stroke_mask
 
 _SMALL = 0.03  # of the picture: an object that covers less has too few patches, and is looked at closer
@@ -18,37 +18,39 @@ _POINTS_PER_STROKE = 4
 
 
 class FineSegmenter:
-    def __init__(self, views: Views) -> None:
-        self._views = views
+    def __init__(self, encoders: Encoders) -> None:
+        self._encoders = encoders
 
     def grow(self, rgb: np.ndarray, part: Part) -> np.ndarray:
-        view = self._views.detailed(rgb)
-        return cleaned(person_at(view, part.box, part.other_heads) if part.is_head else played_at(view, part))
+        frame = self._encoders.detailed(rgb)
+        return cleaned(
+            person_at(frame, part.box, part.other_heads) if part.is_head else played_at(frame, part)
+        )
 
     def select(self, rgb: np.ndarray, stroke: Stroke, part: Part) -> np.ndarray:
-        view, points = self._views.detailed(rgb), _points_on(stroke, size_of(rgb))
+        frame, points = self._encoders.detailed(rgb), _points_on(stroke, size_of(rgb))
         heads, place = part.heads, np.array(points[0][:2])
         under = np.flatnonzero(((heads[:, :2] <= place) & (place <= heads[:, 2:])).all(1) & stroke.is_click)
         if len(under):
-            whole = cleaned(person_at(view, heads[under[0]], np.delete(heads, under[0], 0)))
-            points = box_prompt(ellipse_in(heads[under[0]], view.size_px))  # a head is a part, not an eye
+            whole = cleaned(person_at(frame, heads[under[0]], np.delete(heads, under[0], 0)))
+            points = box_prompt(ellipse_in(heads[under[0]], frame.size_px))  # a head is a part, not an eye
         else:
-            whole = cleaned(object_at(view, points, heads))
+            whole = cleaned(object_at(frame, points, heads))
         if stroke.extent == "part":
-            parts = [each for each in view.propose([points]) if 0 < each.mask.sum() < 0.8 * whole.sum()]
+            parts = [each for each in frame.propose([points]) if 0 < each.mask.sum() < 0.8 * whole.sum()]
             return cleaned(max(parts, key=lambda each: each.score).mask) if parts else whole
         if stroke.extent == "player" and whole.any():
-            return cleaned(with_player(view, whole, part))
+            return cleaned(with_player(frame, whole, part))
         return whole
 
     def patch(self, rgb: np.ndarray, mask: np.ndarray, stroke: Stroke, marks: np.ndarray) -> np.ndarray:
-        view, adds = self._views.detailed(rgb), stroke.label == "source"
+        frame, adds = self._encoders.detailed(rgb), stroke.label == "source"
         wrong = mask != adds
         under, against = stroke_mask(stroke, size_of(rgb)) & wrong, marks == (-1 if adds else 1)
         points = points_in(under, 1 if stroke.is_click else _POINTS_PER_STROKE)
         # What the stroke lies on, as a thing of its own: alone, and told apart from what is already right.
         right = points_in(~wrong & (distance_to(under) < 0.25 * np.sqrt(mask.size)), 2, NEGATIVE)
-        proposals = view.propose([points, points + right + points_in(against, 2, NEGATIVE)])
+        proposals = frame.propose([points, points + right + points_in(against, 2, NEGATIVE)])
 
         def merit(patch: np.ndarray, score: float) -> float:
             # To take a part from a mask must not take all of it.
@@ -64,19 +66,21 @@ class FineSegmenter:
 
         return pieces_with(max(proposals, key=lambda each: merit(each.mask, each.score)).mask | under, under)
 
-    def transfer(self, rgb: np.ndarray, reference: Reference, shift: np.ndarray, scale: float) -> np.ndarray:
+    def transfer(
+        self, rgb: np.ndarray, reference: ReferenceFrame, shift: np.ndarray, scale: float
+    ) -> np.ndarray:
         here = there = np.s_[:, :]
         if reference.mask.mean() < _SMALL:
             guess = RoughSegmenter().transfer(rgb, reference, shift, scale)
             here, there = (_window(mask, reference.mask) for mask in (guess, reference.mask))
             shift = np.zeros(2)
-        view, mask = self._views.quick(rgb[here]), np.zeros_like(reference.mask)
-        known = self._views.quick(reference.rgb[there]).patches
-        mask[here] = snapped(view, view.patches.transferred(known, reference.mask[there], shift))
+        frame, mask = self._encoders.quick(rgb[here]), np.zeros_like(reference.mask)
+        known = self._encoders.quick(reference.rgb[there]).patches
+        mask[here] = snapped(frame, frame.patches.transferred(known, reference.mask[there], shift))
         return cleaned(mask)
 
     def prepare(self, rgb: np.ndarray) -> None:
-        self._views.detailed(rgb).prepare()
+        self._encoders.detailed(rgb).prepare()
 
 
 def _points_on(stroke: Stroke, size_px: tuple[int, int]) -> Prompt:

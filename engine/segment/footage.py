@@ -43,7 +43,7 @@ class FrameReader:
 
 
 @dataclass
-class Chunk:
+class Footage:
     """The frames at some `indices`, which are decoded when the first is needed."""
 
     reader: FrameReader

@@ -5,6 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
+from engine.segment.encoding import Encoded
 from engine.segment.geometry import (
     bell,
     centre_of,
@@ -18,7 +19,6 @@ from engine.segment.geometry import (
 from engine.segment.prompts import NEGATIVE, POSITIVE, Prompt, Proposal, box_prompt
 from engine.segment.segmenter import Part
 from engine.segment.snapping import cleaned
-from engine.segment.views import View
 
 _STABLE = 0.8  # the stability from which SAM's most inclusive mask is taken as it is
 # What a mask gains, against its leak, by being like the first, sure, and no smaller. Chosen on 13 pictures.
@@ -31,34 +31,34 @@ _ATTENDED, _SALIENT = (
 _MOST_PLAYED = 2
 
 
-def person_at(view: View, head: np.ndarray, other_heads: np.ndarray) -> np.ndarray:
+def person_at(frame: Encoded, head: np.ndarray, other_heads: np.ndarray) -> np.ndarray:
     """The largest mask that SAM is fairly sure of, with this head in it and no other."""
     (x, y), height = centre_of(head).tolist(), float(head[3] - head[1])
     face, chest = [(x, y, POSITIVE)], [(x, y + height, POSITIVE)] * (y + height < 1)
     nearest = sorted(centre_of(other_heads).tolist(), key=lambda other: abs(other[0] - x))[:3]
     others = [(x, y, NEGATIVE) for x, y in nearest]
     prompts = [face, face + chest, *[face + chest + others] * bool(others)]
-    own = ellipse_in(head, view.size_px, 0.6)
+    own = ellipse_in(head, frame.size_px, 0.6)
 
     def merit(each: Proposal) -> float:
         covers, strays = each.mask[own].mean(), _heads_in(each.mask, other_heads)
         return covers * (each.score + each.stability) * each.mask.mean() ** 0.5 * 0.3**strays
 
-    return max(view.propose(prompts), key=merit).mask
+    return max(frame.propose(prompts), key=merit).mask
 
 
-def object_at(view: View, points: Prompt, heads: np.ndarray) -> np.ndarray:
+def object_at(frame: Encoded, points: Prompt, heads: np.ndarray) -> np.ndarray:
     """SAM's own mask if it is sure of it. Else it may be a key of a keyboard, and larger ones are tried."""
-    proposals = [each for each in view.propose([points]) if each.mask.any()]
+    proposals = [each for each in frame.propose([points]) if each.mask.any()]
     if not proposals:
-        return np.zeros(view.size_px[::-1], bool)
-    first, patches = proposals[0], view.patches
+        return np.zeros(frame.size_px[::-1], bool)
+    first, patches = proposals[0], frame.patches
     if first.stability >= _STABLE and _heads_in(first.mask, heads) < 2:
         return first.mask
     regions = [pieces_with(each | first.mask, first.mask) for each in patches.regions_around(first.mask, 3)]
     for region in regions or [first.mask]:
         fitting = max(
-            view.propose([box_prompt(region) + points]), key=lambda each: overlap(each.mask, region)
+            frame.propose([box_prompt(region) + points]), key=lambda each: overlap(each.mask, region)
         )
         prior = cv2.GaussianBlur(2 * region.astype(np.float32) - 1, (0, 0), np.sqrt(region.size) / 80)
         proposals += [fitting, fitting.leaning(prior)]
@@ -78,42 +78,42 @@ def object_at(view: View, points: Prompt, heads: np.ndarray) -> np.ndarray:
     return max(proposals, key=merit).mask
 
 
-def played_at(view: View, part: Part) -> np.ndarray:
+def played_at(frame: Encoded, part: Part) -> np.ndarray:
     """The object at a sounding part, and what that plays: DINOv2 attends to a drum more than to the hand."""
-    near = bell(radii_from(part.box, view.size_px) / 0.7)
-    first = object_at(view, [_peak(view.patches.attention_map(view.size_px) * near)], part.heads)
-    played = played_by(view, first, ellipse_in(part.box, view.size_px), part.heads)
-    is_only_the_player = played.any() and _heads_in(first, part.heads) and view.patches.salience(first) < 1
+    near = bell(radii_from(part.box, frame.size_px) / 0.7)
+    first = object_at(frame, [_peak(frame.patches.attention_map(frame.size_px) * near)], part.heads)
+    played = played_by(frame, first, ellipse_in(part.box, frame.size_px), part.heads)
+    is_only_the_player = played.any() and _heads_in(first, part.heads) and frame.patches.salience(first) < 1
     return played if is_only_the_player else first | played
 
 
-def played_by(view: View, player: np.ndarray, hands: np.ndarray, heads: np.ndarray) -> np.ndarray:
+def played_by(frame: Encoded, player: np.ndarray, hands: np.ndarray, heads: np.ndarray) -> np.ndarray:
     """The salient objects within reach of the hands, but for other people."""
     side_px, played = np.sqrt(player.size), np.zeros_like(player)
-    attention = view.patches.attention_map(view.size_px) * bell(distance_to(hands) / (_REACH * side_px))
+    attention = frame.patches.attention_map(frame.size_px) * bell(distance_to(hands) / (_REACH * side_px))
     for _ in range(_MOST_PLAYED):
         attention *= distance_to(player | played) > _RIM * side_px
         if attention.max() < _ATTENDED:
             break
-        new = cleaned(object_at(view, [_peak(attention)], heads)) & ~player & ~played
-        if view.patches.salience(new) < _SALIENT or (_heads_in(new, heads) and _heads_in(player, heads)):
+        new = cleaned(object_at(frame, [_peak(attention)], heads)) & ~player & ~played
+        if frame.patches.salience(new) < _SALIENT or (_heads_in(new, heads) and _heads_in(player, heads)):
             break
         played |= new
     return played
 
 
-def with_player(view: View, mask: np.ndarray, part: Part) -> np.ndarray:
+def with_player(frame: Encoded, mask: np.ndarray, part: Part) -> np.ndarray:
     """A person with what they play, or an instrument with the person nearest to it."""
     heads, away_px = part.heads, distance_to(mask)
     if _heads_in(mask, heads):
-        return mask | played_by(view, mask, mask, heads)
+        return mask | played_by(frame, mask, mask, heads)
     players = []
     if len(heads):
         nearest = int(away_px[_pixels_at(heads, mask)].argmin())
-        players.append(person_at(view, heads[nearest], np.delete(heads, nearest, 0)))
+        players.append(person_at(frame, heads[nearest], np.delete(heads, nearest, 0)))
     if np.isfinite(part.box).all():  # the player's face may be out of the picture, but not their hands
-        hands = bell(radii_from(part.box, view.size_px)) * (away_px > _RIM * np.sqrt(mask.size))
-        players.append(object_at(view, [_peak(hands * view.patches.attention_map(view.size_px))], heads))
+        hands = bell(radii_from(part.box, frame.size_px)) * (away_px > _RIM * np.sqrt(mask.size))
+        players.append(object_at(frame, [_peak(hands * frame.patches.attention_map(frame.size_px))], heads))
     touching = (each for each in players if (away_px[each] < _RIM * np.sqrt(mask.size)).any())
     return mask | next(touching, False)
 

@@ -15,8 +15,8 @@ from engine.results.maps import nearest_index, nearest_indices
 from engine.segment.choice import SegmenterChoice
 from engine.segment.geometry import box_of, hard, signed_distance, soft
 from engine.segment.painting import holds, obeying, painted
-from engine.segment.segmenter import Part, Reference
-from engine.segment.source_masks import SourceMasks, Workspace, lazy_masks_of
+from engine.segment.segmenter import Part, ReferenceFrame
+from engine.segment.source_masks import MaskContext, SourceMasks, lazy_masks_of
 from engine.segment.tracker import track
 from engine.strokes import Stroke
 
@@ -27,12 +27,12 @@ class Pinning:
 
     Attributes
     ----------
-    workspace : with `find_cuts`, it gains the cuts that are found on the way.
+    context : with `find_cuts`, it gains the cuts that are found on the way.
     followed : (T,) bool: the boxes now follow a marked object.
     moved : (T,) bool: and that object is not the one that the method heard.
     """
 
-    workspace: Workspace
+    context: MaskContext
     source: Source
     heads: Sequence[Face]
     find_cuts: bool
@@ -45,26 +45,26 @@ class Pinning:
 
     @property
     def masks(self) -> SourceMasks:
-        return SourceMasks(self.workspace, self.source, self.heads)
+        return SourceMasks(self.context, self.source, self.heads)
 
     def apply(self, stroke: Stroke) -> np.ndarray:
         """Gives the soft mask on the stroke's frame."""
         index = nearest_index(self.source.times_s, stroke.time)
         if index != self._unsettled:
             self.settle()
-        workspace, masks, frames = self.workspace, self.masks, range(index, index + 1)
-        strokes, shot = [*self._strokes.get(index, ()), stroke], workspace.shot_at(index)
+        context, masks, frames = self.context, self.masks, range(index, index + 1)
+        strokes, shot = [*self._strokes.get(index, ()), stroke], context.shot_at(index)
         part = masks.part(index)
 
         def compute() -> MapSequence:
-            rgb = workspace.frame(index)
+            rgb = context.frame(index)
             before = cache(lambda: masks.on_frame(index, rgb))
             is_first = not masks.pins_in(shot)
-            mask = painted(workspace.choice.load(), rgb, before, strokes, part, is_first=is_first)
-            return MapSequence.of(workspace.times_s[frames], [obeying(soft(signed_distance(mask)), strokes)])
+            mask = painted(context.choice.load(), rgb, before, strokes, part, is_first=is_first)
+            return MapSequence.of(context.times_s[frames], [obeying(soft(signed_distance(mask)), strokes)])
 
         question = [masks.digest(shot, frames), vars(part), [each.model_dump() for each in strokes]]
-        levels = workspace.kept(question, frames, compute)[0]
+        levels = context.kept(question, frames, compute)[0]
         self._pin(index, levels)
         self._strokes[index], self._unsettled = strokes, index
         return levels
@@ -77,12 +77,12 @@ class Pinning:
         masks, lazy = self.masks, lazy_masks_of(self.source)
         assert lazy.pinned
         levels = lazy.pinned.at(self.source.times_s[index])
-        mask = hard(levels, self.workspace.size_px)
+        mask = hard(levels, self.context.size_px)
         has_moved = not holds(mask, masks.part(index))
         # A method's own boxes are those of its own masks, and those are now replaced.
         if not has_moved and (self.followed[index] or not lazy.own):
             return
-        shot = self.workspace.shot_at(index)
+        shot = self.context.shot_at(index)
         pins = np.array(masks.pins_in(shot))
         nearest = np.array(shot)[pins[nearest_indices(pins, np.array(shot))] == index]
         frames, boxes, kind = self._head_in(mask, index, nearest) or self._tracked(levels, index, nearest)
@@ -94,7 +94,7 @@ class Pinning:
         self.source = replace(self.source, boxes=all_boxes)
 
     def _pin(self, index: int, levels: np.ndarray) -> None:
-        lazy, times_s, size_px = lazy_masks_of(self.source), self.source.times_s, self.workspace.size_px
+        lazy, times_s, size_px = lazy_masks_of(self.source), self.source.times_s, self.context.size_px
         pinned = lazy.pinned
         pins = dict(zip(pinned.times_s.tolist(), pinned, strict=True)) if pinned else {}
         pins[float(times_s[index])] = levels
@@ -115,9 +115,9 @@ class Pinning:
     def _tracked(
         self, levels: np.ndarray, index: int, frames: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, bool]:
-        small = replace(self.workspace, choice=SegmenterChoice())
-        reference = Reference(small.frame(index), hard(levels, small.size_px))
-        boxes, cuts_s = {index: box_of(reference.mask)}, set(self.workspace.cuts_s)
+        small = replace(self.context, choice=SegmenterChoice())
+        reference = ReferenceFrame(small.frame(index), hard(levels, small.size_px))
+        boxes, cuts_s = {index: box_of(reference.mask)}, set(self.context.cuts_s)
         for step, until in ((1, int(frames[-1])), (-1, int(frames[0]))):
             at = index
             for box in track(small.reader, reference, index, until, find_cuts=self.find_cuts):
@@ -125,5 +125,5 @@ class Pinning:
                 self.progress(Update((len(boxes) - 1) / len(frames), "Following the strokes"))
             if at != until:
                 cuts_s.add(float(small.times_s[max(at, at + step)]))
-        self.workspace = replace(self.workspace, cuts_s=tuple(sorted(cuts_s)))
+        self.context = replace(self.context, cuts_s=tuple(sorted(cuts_s)))
         return np.array(list(boxes)), np.array(list(boxes.values())), False

@@ -13,9 +13,9 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from engine.segment.footage import Chunk
+from engine.segment.footage import Footage
 from engine.segment.geometry import moved, overlap, signed_distance, size_of
-from engine.segment.segmenter import Reference
+from engine.segment.segmenter import ReferenceFrame
 from engine.segment.template import CERTAIN
 
 _AGREEMENT = 0.9  # the IoU from which a carried key needs no key in between
@@ -25,7 +25,7 @@ _LONGEST_PULL_PX = 12  # how far one key's edge counts against the other's
 
 
 def propagate(
-    chunk: Chunk, keys: dict[int, np.ndarray], segment: Callable[[int], np.ndarray]
+    chunk: Footage, keys: dict[int, np.ndarray], segment: Callable[[int], np.ndarray]
 ) -> Iterator[np.ndarray]:
     """The signed distance on each frame from the first of `keys` to the last. `segment` makes more keys."""
     ordered = sorted(keys.items())
@@ -35,7 +35,7 @@ def propagate(
 
 
 def _after(
-    chunk: Chunk,
+    chunk: Footage,
     first: int,
     before: np.ndarray,
     last: int,
@@ -66,12 +66,12 @@ def _after(
     yield end
 
 
-def _matched(chunk: Chunk, index: int, keys: dict[int, np.ndarray]) -> np.ndarray | None:
+def _matched(chunk: Footage, index: int, keys: dict[int, np.ndarray]) -> np.ndarray | None:
     """A key moved as one piece, for what is too small and fast for flow; None if it has changed its form."""
     best_score, best = CERTAIN, None
     for key, mask in keys.items():
         if mask.any():
-            template = Reference(chunk.rgb(key), mask).template
+            template = ReferenceFrame(chunk.rgb(key), mask).template
             reach = np.minimum(template.size * abs(index - key), 0.05 + 0.03 * abs(index - key))
             match = template.match(chunk.rgb(index), np.zeros(2), reach)
             if match.score > best_score:
@@ -79,7 +79,7 @@ def _matched(chunk: Chunk, index: int, keys: dict[int, np.ndarray]) -> np.ndarra
     return best
 
 
-def _displacements(chunk: Chunk, key: int, until: int) -> dict[int, np.ndarray]:
+def _displacements(chunk: Footage, key: int, until: int) -> dict[int, np.ndarray]:
     """For each frame, how far its pixels are from their places on the key.
 
     Adding these up, rather than warping the mask step by step, keeps thin things from wearing away.

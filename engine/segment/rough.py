@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.segment.geometry import bell, distance_to, ellipse_in, moved, radii_from, size_of
 from engine.segment.random_walk import Seeds, solve
-from engine.segment.segmenter import Part, Reference
+from engine.segment.segmenter import Part, ReferenceFrame
 from engine.segment.template import CERTAIN, LIKELY
 from engine.strokes import Extent, Stroke, stroke_mask
 
@@ -16,6 +16,7 @@ _SMALLEST = {
     "object": 0.055,
     "player": 0.14,
 }  # what a click is taken to mean, of the picture's size
+_GOES_ON = 0.75  # the colour contrast around a box from which its object goes on beyond it
 
 
 class RoughSegmenter:
@@ -26,14 +27,16 @@ class RoughSegmenter:
         if part.is_head:
             inside, expected = ellipse_in(part.box, size_of(rgb), 0.65), (3 - 2.5 * radii).clip(0, 1)
             return solve(rgb, Seeds(inside, (radii > 1.35) & ~inside, expected, trust=3, reach=1.4))
-        # The part may be a hand on a drum: the object has the colours that are near it and not further out.
-        own = _colour_contrast(rgb, bell(radii / 1.5), (radii > 2.5) * bell(radii / 4))
+        own = _colour_contrast(rgb, radii)
+        central = cv2.GaussianBlur(own, (0, 0), 2) * bell(radii / 0.8)
+        inside, outside = central >= 0.9 * central.max(), np.zeros(radii.shape, bool)
+        if np.average(own, weights=bell((radii - 1.1) / 0.15)) < _GOES_ON:  # the box spans the object
+            return solve(rgb, Seeds(inside, outside, bell(radii / 1.1) * own, trust=1, reach=2))
+        # It is a hand on a drum, say: the object has the colours that are near it and not further out.
         expected = np.maximum(
             ((own - 0.5) / 0.35).clip(0, 1) / (1 + (radii / 3) ** 6), 0.6 * bell(radii / 0.6)
         )
-        central = cv2.GaussianBlur(own, (0, 0), 2) * bell(radii / 0.8)
-        inside = central >= 0.9 * central.max()
-        return solve(rgb, Seeds(inside, np.zeros_like(inside), expected, trust=2, reach=1.5))
+        return solve(rgb, Seeds(inside, outside, expected, trust=2, reach=1.5))
 
     def select(self, rgb: np.ndarray, stroke: Stroke, part: Part) -> np.ndarray:
         under = stroke_mask(stroke, size_of(rgb))
@@ -50,7 +53,9 @@ class RoughSegmenter:
             return mask
         return solve(rgb, Seeds(inside, marks < 0, expected, trust=1, reach=1.8)) != mask
 
-    def transfer(self, rgb: np.ndarray, reference: Reference, shift: np.ndarray, scale: float) -> np.ndarray:
+    def transfer(
+        self, rgb: np.ndarray, reference: ReferenceFrame, shift: np.ndarray, scale: float
+    ) -> np.ndarray:
         # The object is where its part has taken it, or has stayed while a hand moved over it.
         template = reference.template
         reach = np.minimum(abs(shift), template.size) + template.size / 3
@@ -66,11 +71,16 @@ class RoughSegmenter:
         pass
 
 
-def _colour_contrast(rgb: np.ndarray, near: np.ndarray, far: np.ndarray) -> np.ndarray:
-    """From 0 to 1, how much more common each pixel's colour is under the weights `near` than `far`."""
+def _colour_contrast(rgb: np.ndarray, radii: np.ndarray) -> np.ndarray:
+    """From 0 to 1, how much more common each pixel's colour is near a box than further out."""
     bins = cv2.cvtColor(cv2.blur(rgb, (3, 3)), cv2.COLOR_RGB2YUV) // (48, 11, 11) @ (24 * 24, 24, 1)
-    here, there = (np.bincount(bins.ravel(), each.ravel()) / max(each.sum(), 1e-6) for each in (near, far))
-    return cv2.blur((here / (here + there + 1e-9))[bins].astype(np.float32), (3, 3))
+    within, near, far = (
+        np.bincount(bins.ravel(), weights.ravel()) / max(weights.sum(), 1e-6)
+        for weights in (radii < 1, bell(radii / 1.5), (radii > 2.5) * bell(radii / 4))
+    )
+    # One colour all around, as of a dark room around a screen, would make the whole screen seem near.
+    far /= max(1 - far[(far > 0.5) & (within < 0.01)].sum(), 0.05)
+    return cv2.blur((near / (near + far + 1e-9))[bins].astype(np.float32), (3, 3))
 
 
 def _around(stroke: np.ndarray, extent: Extent = "part") -> np.ndarray:

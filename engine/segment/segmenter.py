@@ -27,7 +27,7 @@ class Part:
 
 
 @dataclass(frozen=True, eq=False)
-class Reference:
+class ReferenceFrame:
     """A frame on which an object's mask is known."""
 
     rgb: np.ndarray
@@ -48,7 +48,9 @@ class Segmenter(Protocol):
     def patch(self, rgb: np.ndarray, mask: np.ndarray, stroke: Stroke, marks: np.ndarray) -> np.ndarray:
         """The pixels that a stroke adds or removes. `marks` are the `stroke_marks` of its frame."""
 
-    def transfer(self, rgb: np.ndarray, reference: Reference, shift: np.ndarray, scale: float) -> np.ndarray:
+    def transfer(
+        self, rgb: np.ndarray, reference: ReferenceFrame, shift: np.ndarray, scale: float
+    ) -> np.ndarray:
         """The reference's object on another frame of its shot.
 
         Its sounding part has since moved by `shift`, in normalized coordinates, and grown by `scale`.

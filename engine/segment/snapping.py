@@ -5,9 +5,9 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
+from engine.segment.encoding import Encoded
 from engine.segment.geometry import distance_to, pieces_with, signed_distance
 from engine.segment.prompts import Proposal, box_prompt, points_in
-from engine.segment.views import View
 
 _MOST_PIECES = 4
 _SPECK = 0.01  # of the largest piece
@@ -17,14 +17,14 @@ _PRIOR_LOGITS = 3.0
 _SURE = 0.6  # a piece of the map that nowhere reaches this is a chance likeness
 
 
-def snapped(view: View, likely: np.ndarray) -> np.ndarray:
+def snapped(frame: Encoded, likely: np.ndarray) -> np.ndarray:
     """The mask that SAM makes of each piece of a map from 0 to 1."""
-    patch_px = np.sqrt(likely.size / view.patches.attention.size)
+    patch_px = np.sqrt(likely.size / frame.patches.attention.size)
     mask = np.zeros(likely.shape, bool)
     for piece in _pieces(pieces_with(likely > 0.45, likely > _SURE), 0.05)[:_MOST_PIECES]:
         away = distance_to(piece) / patch_px
         own = likely * (away < 1.5)
-        proposals = view.propose(
+        proposals = frame.propose(
             [box_prompt(piece) + points_in(piece, _POINTS)], _HINT_LOGITS * (2 * own - 1)
         )
         best = max(proposals, key=lambda each: _fit(each, own))

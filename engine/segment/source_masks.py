@@ -17,10 +17,11 @@ from engine.results import Face, LazyMasks, MapSequence, Source
 from engine.results.maps import nearest_index
 from engine.results.spans import close_gaps
 from engine.segment.choice import SegmenterChoice
-from engine.segment.footage import Chunk, FrameReader
+from engine.segment.footage import Footage, FrameReader
 from engine.segment.geometry import centre_of, hard, signed_distance, soft
 from engine.segment.propagation import propagate
-from engine.segment.segmenter import Part, Reference
+from engine.segment.reference import candidate_frames, clearest
+from engine.segment.segmenter import Part, ReferenceFrame
 
 Remember: TypeAlias = Callable[[object, Callable[[], MapSequence]], MapSequence]
 """Gives the kept answer to a question about the clip, which is any JSON value, or computes and keeps it."""
@@ -29,7 +30,7 @@ _LONGEST_BLINK_S = 1.0  # a part that is unseen for longer has taken its object 
 
 
 @dataclass(frozen=True, eq=False)
-class Workspace:
+class MaskContext:
     """What all of a clip's sources share."""
 
     clip: Clip
@@ -76,27 +77,28 @@ def lazy_masks_of(source: Source) -> LazyMasks:
 class SourceMasks:
     """`heads` are all the people in the clip, among whom the source may be."""
 
-    def __init__(self, workspace: Workspace, source: Source, heads: Sequence[Face]) -> None:
-        self._workspace, self._source, self._heads = workspace, source, heads
+    def __init__(self, context: MaskContext, source: Source, heads: Sequence[Face]) -> None:
+        self._context, self._source, self._heads = context, source, heads
         self._masks = lazy_masks_of(source)
         pinned = self._masks.pinned
         self._pins = (
             {nearest_index(source.times_s, t): n for n, t in enumerate(pinned.times_s)} if pinned else {}
         )
+        self._chosen: dict[range, list[int]] = {}
         self._reference = lru_cache(maxsize=3)(self._make_reference)
 
-    def in_chunk(self, chunk: Chunk) -> MapSequence:
+    def in_chunk(self, chunk: Footage) -> MapSequence:
         """The soft masks on the chunk's frames, which lie in one shot."""
-        workspace, indices = self._workspace, chunk.indices
-        times_s, shot = workspace.times_s[indices], workspace.shot_at(indices[0])
+        context, indices = self._context, chunk.indices
+        times_s, shot = context.times_s[indices], context.shot_at(indices[0])
         if given := self._given(shot):
-            return MapSequence.of(times_s, (cv2.resize(given[index], workspace.size_px) for index in indices))
+            return MapSequence.of(times_s, (cv2.resize(given[index], context.size_px) for index in indices))
         if members := self._members_in(shot):
             return MapSequence.of(
                 times_s, map(np.maximum.reduce, zip(*(each.in_chunk(chunk) for each in members), strict=True))
             )
         if not self._references_in(shot) or not self._seen[indices].any():
-            return MapSequence.of(times_s, [np.zeros(workspace.size_px[::-1], np.uint8)] * len(indices))
+            return MapSequence.of(times_s, [np.zeros(context.size_px[::-1], np.uint8)] * len(indices))
 
         def segment(index: int) -> np.ndarray:
             return self.on_frame(index, chunk.rgb(index))
@@ -107,13 +109,13 @@ class SourceMasks:
             distances = zip(indices, propagate(chunk, keys, segment), strict=True)
             return MapSequence.of(times_s, (self._softened(index, each) for index, each in distances))
 
-        return workspace.kept(self.digest(shot, indices), indices, compute)
+        return context.kept(self.digest(shot, indices), indices, compute)
 
     def on_frame(self, index: int, rgb: np.ndarray) -> np.ndarray:
         """The bool mask on one frame, as a key frame would have it."""
-        shot = self._workspace.shot_at(index)
+        shot = self._context.shot_at(index)
         if index not in self._pins and (given := self._given(shot)):
-            return hard(given[index], self._workspace.size_px)
+            return hard(given[index], self._context.size_px)
         if members := self._members_in(shot):
             return np.logical_or.reduce([each.on_frame(index, rgb) for each in members])
         references = self._references_in(shot)
@@ -123,10 +125,10 @@ class SourceMasks:
         reference = self._reference(nearest)
         if nearest == index or not reference.mask.any():
             return reference.mask
-        return self._workspace.choice.load().transfer(rgb, reference, *self._motion(shot, nearest, index))
+        return self._context.choice.load().transfer(rgb, reference, *self._motion(shot, nearest, index))
 
     def part(self, index: int) -> Part:
-        box, time_s = self._source.boxes[index], self._workspace.times_s[index]
+        box, time_s = self._source.boxes[index], self._context.times_s[index]
         heads = {tuple(head.boxes[nearest_index(head.times_s, time_s)].tolist()) for head in self._heads}
         others = sorted(head for head in heads - {tuple(box.tolist())} if np.isfinite(head).all())
         return Part(box, self._source.kind == "face", np.reshape(others, (-1, 4)))
@@ -144,42 +146,53 @@ class SourceMasks:
     @cached_property
     def _members(self) -> list[SourceMasks]:
         sources = (replace(self._source, **vars(member)) for member in self._masks.members)
-        return [SourceMasks(self._workspace, source, self._heads) for source in sources]
+        return [SourceMasks(self._context, source, self._heads) for source in sources]
 
     def _softened(self, index: int, distance_px: np.ndarray) -> np.ndarray:
         if self._masks.pinned and index in self._pins:
-            return cv2.resize(self._masks.pinned[self._pins[index]], self._workspace.size_px)
+            return cv2.resize(self._masks.pinned[self._pins[index]], self._context.size_px)
         return soft(distance_px) * self._seen[index]
 
     @cached_property
     def _seen(self) -> np.ndarray:
         return close_gaps(
-            np.isfinite(self._source.boxes[:, 0]), _LONGEST_BLINK_S * self._workspace.reader.rate_hz
+            np.isfinite(self._source.boxes[:, 0]), _LONGEST_BLINK_S * self._context.reader.rate_hz
         )
 
     def _references_in(self, shot: range) -> list[int]:
-        """The frames with strokes; or else the one in the thick of the sound, where the part is surest."""
         if pins := self.pins_in(shot):
             return pins
-        seen = np.isfinite(self._source.boxes[shot.start : shot.stop, 0])
-        sounding = (self._source.activity[shot.start : shot.stop] + 0.05) * seen
-        steady = cv2.GaussianBlur(sounding[None].astype(float), (0, 0), self._workspace.reader.rate_hz / 4)[0]
-        # Between equals, the middle is best: the object has least time to change.
-        merit = seen * steady * (1 - 0.3 * np.linspace(-1, 1, len(shot)) ** 2)
-        return [shot.start + int(merit.argmax())] if seen.any() else []
+        if shot not in self._chosen:
+            self._chosen[shot] = self._choose_reference(shot)
+        return self._chosen[shot]
 
-    def _make_reference(self, index: int) -> Reference:
-        workspace, part = self._workspace, self.part(index)
-        rgb = workspace.frame(index)
+    def _choose_reference(self, shot: range) -> list[int]:
+        context, boxes = self._context, self._source.boxes
+        candidates = candidate_frames(self._source, shot, context.reader.rate_hz)
+        if len(candidates) < 3:
+            return candidates[:1]
+
+        def chosen() -> MapSequence:
+            reader = FrameReader(context.clip, context.times_s, context.size_px)
+            frames = {index: reader.frame(index) for index in sorted(candidates)}
+            index = candidates[clearest([frames[each] for each in candidates], boxes[candidates])]
+            return MapSequence.of(context.times_s[[index]], [np.zeros((1, 1))])
+
+        (time_s,) = context.kept([candidates, boxes[candidates]], shot, chosen).times_s
+        return [nearest_index(context.times_s, time_s)]
+
+    def _make_reference(self, index: int) -> ReferenceFrame:
+        context, part = self._context, self.part(index)
+        rgb = context.frame(index)
         if self._masks.pinned and index in self._pins:
-            return Reference(rgb, hard(self._masks.pinned[self._pins[index]], workspace.size_px))
+            return ReferenceFrame(rgb, hard(self._masks.pinned[self._pins[index]], context.size_px))
 
         def grown() -> MapSequence:
-            mask = workspace.choice.load().grow(rgb, part)
-            return MapSequence.of(workspace.times_s[[index]], [soft(signed_distance(mask))])
+            mask = context.choice.load().grow(rgb, part)
+            return MapSequence.of(context.times_s[[index]], [soft(signed_distance(mask))])
 
-        return Reference(
-            rgb, hard(workspace.kept(vars(part), range(index, index + 1), grown)[0], workspace.size_px)
+        return ReferenceFrame(
+            rgb, hard(context.kept(vars(part), range(index, index + 1), grown)[0], context.size_px)
         )
 
     def _motion(self, shot: range, first: int, second: int) -> tuple[np.ndarray, float]:
@@ -207,7 +220,7 @@ class SourceMasks:
         for member in self._members_in(shot):
             digest.update(member.digest(shot, indices).encode())
         for index in references:
-            digest.update(repr((self._workspace.times_s[index], self._source.kind)).encode())
+            digest.update(repr((self._context.times_s[index], self._source.kind)).encode())
             if self._masks.pinned and index in self._pins:
                 digest.update(self._masks.pinned.packed[self._pins[index]])
             else:

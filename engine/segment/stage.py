@@ -16,9 +16,9 @@ from engine.results import Face, MapSequence, Source
 from engine.results.location import INSIDE
 from engine.results.masks import Quality
 from engine.segment.choice import SegmenterChoice, choose_segmenter
-from engine.segment.footage import Chunk
+from engine.segment.footage import Footage
 from engine.segment.geometry import centre_of, size_of
-from engine.segment.source_masks import Remember, SourceMasks, Workspace, shots_of
+from engine.segment.source_masks import MaskContext, Remember, SourceMasks, shots_of
 
 CHUNK_S = 2.0
 _CHUNKS_HELD = 16
@@ -44,21 +44,21 @@ class MaskStage:
         return MaskStage, tuple(getattr(self, field.name) for field in fields(self))
 
     @cached_property
-    def workspace(self) -> Workspace:
+    def context(self) -> MaskContext:
         choice = self.choice or choose_segmenter(self.asked)
-        return Workspace(self.clip, self.sources[0].times_s, self.cuts_s, choice, self.remember)
+        return MaskContext(self.clip, self.sources[0].times_s, self.cuts_s, choice, self.remember)
 
     @property
     def size_px(self) -> tuple[int, int]:
-        return self.workspace.size_px
+        return self.context.size_px
 
     @property
     def quality(self) -> Quality:
-        return self.workspace.choice.quality
+        return self.context.choice.quality
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self.workspace.choice.notes
+        return self.context.choice.notes
 
     @cached_property
     def chunks(self) -> list[range]:
@@ -77,13 +77,13 @@ class MaskStage:
 
     @cached_property
     def _each(self) -> list[SourceMasks]:
-        return [SourceMasks(self.workspace, source, self.heads) for source in self.sources]
+        return [SourceMasks(self.context, source, self.heads) for source in self.sources]
 
     def _make(self, indices: range) -> dict[int, MapSequence]:
-        workspace = self.workspace
+        context = self.context
         chunk, shot = (
-            Chunk(workspace.reader, indices, workspace.choice.flow_pixels),
-            workspace.shot_at(indices[0]),
+            Footage(context.reader, indices, context.choice.flow_pixels),
+            context.shot_at(indices[0]),
         )
         masks = [each.in_chunk(chunk) for each in self._each]
         if len(masks) > 1:

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from engine.segment.footage import Chunk, FrameReader
+from engine.segment.footage import Footage, FrameReader
 from engine.segment.geometry import box_of, centre_of, size_of
 from engine.segment.propagation import sampled
-from engine.segment.segmenter import Reference
+from engine.segment.segmenter import ReferenceFrame
 from engine.segment.template import CERTAIN, LIKELY
 from engine.vision.shots import CutDetector
 
@@ -26,7 +26,7 @@ _LEAST_IN_PICTURE = 0.15
 
 
 def track(
-    reader: FrameReader, reference: Reference, start: int, until: int, *, find_cuts: bool
+    reader: FrameReader, reference: ReferenceFrame, start: int, until: int, *, find_cuts: bool
 ) -> Iterator[np.ndarray]:
     """The box on each frame after `start`, in either direction up to `until`, or to a cut.
 
@@ -36,21 +36,21 @@ def track(
     is_cut = CutDetector()
     for first in range(start, until, step * _CHUNK_FRAMES):
         last = first + step * min(_CHUNK_FRAMES, abs(until - first))
-        chunk = Chunk(reader, range(min(first, last), max(first, last) + 1), _FLOW_PIXELS)
+        chunk = Footage(reader, range(min(first, last), max(first, last) + 1), _FLOW_PIXELS)
         for index in range(first + step, last + step, step):
             if find_cuts and is_cut(chunk.grey(index), _residual(chunk, index - step, index)):
                 return
             yield tracker.step(chunk, index - step, index) if tracker else np.full(4, np.nan)
 
 
-def _residual(chunk: Chunk, before: int, index: int) -> np.ndarray:
+def _residual(chunk: Footage, before: int, index: int) -> np.ndarray:
     """The change that flow does not explain."""
     return cv2.absdiff(chunk.grey(before), sampled(chunk.grey(index), chunk.flow(before, index)))
 
 
 @dataclass
 class _Tracker:
-    reference: Reference
+    reference: ReferenceFrame
 
     def __post_init__(self) -> None:
         self.template, self.first_box = self.reference.template, box_of(self.reference.mask)
@@ -66,7 +66,7 @@ class _Tracker:
         centre = np.tile(centre_of(self.first_box), 2)
         return centre + self.scale * (self.first_box - centre) + np.tile(self.shift, 2)
 
-    def step(self, chunk: Chunk, before: int, index: int) -> np.ndarray:
+    def step(self, chunk: Footage, before: int, index: int) -> np.ndarray:
         rgb, earlier, score = chunk.rgb(index), self.shift, 0.0
         if self.is_seen:
             self.shift = self.shift + self._median_flow(chunk.flow(before, index))

@@ -23,7 +23,7 @@ Made = dict[range, dict[int, tuple[bytes, ...]]]
 
 
 @dataclass(frozen=True)
-class Batch:
+class FineChunks:
     """Each source's packed masks for some chunks; or none, and `notes` that say why."""
 
     made: Made = field(default_factory=dict)
@@ -58,8 +58,8 @@ class Refinement:
     def missing(self, view_s: float) -> list[range]:
         return [] if self.notes else [chunk for chunk in self.wanted(view_s) if chunk not in self.made]
 
-    def add(self, batch: Batch, view_s: float) -> None:
-        made, self.size_px, self.notes = self.made | batch.made, batch.size_px, batch.notes
+    def add(self, chunks: FineChunks, view_s: float) -> None:
+        made, self.size_px, self.notes = self.made | chunks.made, chunks.size_px, chunks.notes
         self.made = {chunk: made[chunk] for chunk in self.wanted(view_s) if chunk in made}
 
     def so_far(self) -> Location | None:
@@ -89,14 +89,16 @@ def can_be_refined(location: Location) -> bool:
     )
 
 
-def refine(clip: Clip, location: Location, chunks: Sequence[range], done: int, progress: Progress) -> Batch:
+def refine(
+    clip: Clip, location: Location, chunks: Sequence[range], done: int, progress: Progress
+) -> FineChunks:
     """Runs in a worker. It makes the first of the chunks, and more while they come quickly.
 
     `done` counts the chunks before them, for the progress.
     """
     location = with_masks(clip, location, "fine", progress=progress)
     if location.notes:
-        return Batch(notes=location.notes)
+        return FineChunks(notes=location.notes)
     masks = {each.id: each.masks for each in location.sources if isinstance(each.masks, LazyMasks)}
     made: Made = {}
     started_s, first = time.monotonic(), next(iter(masks.values()))
@@ -105,7 +107,7 @@ def refine(clip: Clip, location: Location, chunks: Sequence[range], done: int, p
             break
         progress(Update((done + len(made)) / (done + len(chunks)), "The frame in view comes first"))
         made[chunk] = {id: tuple(map(each.packed_at, chunk)) for id, each in masks.items()}
-    return Batch(made, (first.width, first.height))
+    return FineChunks(made, (first.width, first.height))
 
 
 def _lazy_sources(location: Location) -> list[Source]:

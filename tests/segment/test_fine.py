@@ -1,10 +1,11 @@
-"""The few tests that run the models. Each picture that SAM embeds costs seconds, so they share one click."""
+"""The few tests that run the models. Each picture that SAM embeds costs seconds, so the clicks share one."""
 
 import numpy as np
 import pytest
 
 import engine
 from engine.calls.correct import correct_frame
+from engine.calls.masks import with_rough_masks
 from engine.models import DINOV2, SAM, find
 from engine.results import LazyMasks, Location, MapSequence, Source
 from engine.scenes import Scene
@@ -26,10 +27,9 @@ def clip(scene_file):
 
 @pytest.fixture(scope="module")
 def talker(clip):
-    """Its sound is surest at 0.2 s, which makes that the reference frame."""
     times_s = clip.frame_times()
     boxes = np.array([SCENE.boxes_at(time_s)[0] for time_s in times_s])
-    source = Source(1, "", LazyMasks(times_s), boxes, 50.0 * (times_s < 0.1), (), kind="face")
+    source = Source(1, "", LazyMasks(times_s), boxes, np.ones(len(times_s)), (), kind="face")
     return Location("test", MapSequence.of(times_s, [np.zeros((9, 16))] * len(times_s)), (source,))
 
 
@@ -72,3 +72,9 @@ def test_a_click_selects_the_object_and_further_strokes_change_a_part(clip, talk
     with_screen = after(click(face), click(screen))
     assert with_screen[whole].all()
     assert (with_screen & ~whole).mean() > 0.03
+
+
+def test_a_stroke_changes_the_fine_mask_and_not_the_rough_one_that_stood_in(clip, talker):
+    corner = Stroke(time=0.2, label="background", points=[(0.95, 0.05)])
+    levels = correct_frame(clip, [corner], 0.2, start=with_rough_masks(clip, talker), masks="fine")
+    assert covers(levels >= 128, place(0.2, 0.5, 1.7))

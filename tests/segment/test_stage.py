@@ -142,6 +142,15 @@ def test_saved_work_holds_the_masks_and_needs_no_clip(small_scene, scene_file, t
     assert np.array_equal(engine.open_work(path).analyses[0].result.sources[0].masks, wanted)
 
 
+def test_masks_are_never_made_from_another_video(small_scene, scene_file, tiny_video, tmp_path):
+    path = shutil.copy(scene_file(small_scene("ball")), tmp_path / "clip.mp4")
+    (source,) = engine.with_masks(path, located(small_scene("ball"))).sources
+    for change in (lambda: shutil.copy(tiny_video, path), path.unlink):
+        change()
+        with pytest.raises(engine.SoundsightError, match="changed or removed"):
+            source.mask_at(1)
+
+
 def test_masks_without_their_clip_say_what_to_do(small_scene):
     with pytest.raises(InputError, match="with_masks"):
         located(small_scene("ball")).sources[0].mask_at(1)

@@ -1,7 +1,7 @@
 import numpy as np
 
 from engine.results import LazyMasks, Location, MapSequence, Source
-from engine.server.refinement import AHEAD_S, Batch, Refinement
+from engine.server.refinement import AHEAD_S, FineChunks, Refinement
 
 
 def refinement_of(duration_s):
@@ -11,10 +11,10 @@ def refinement_of(duration_s):
     return Refinement.of(Location("test", heat, (source,), cuts_s=(3.0,)))
 
 
-def batch_of(chunks):
+def fine(chunks):
     """Each mask is one pixel, which holds its frame's number."""
     packed = (MapSequence.of(np.array(chunk), np.reshape(chunk, (-1, 1, 1)) % 256).packed for chunk in chunks)
-    return Batch({chunk: {7: each} for chunk, each in zip(chunks, packed, strict=True)}, (1, 1))
+    return FineChunks({chunk: {7: each} for chunk, each in zip(chunks, packed, strict=True)}, (1, 1))
 
 
 def test_the_frame_in_view_comes_first_and_every_frame_in_the_end():
@@ -22,7 +22,7 @@ def test_the_frame_in_view_comes_first_and_every_frame_in_the_end():
     assert refinement.so_far() is None
     assert 72 in refinement.missing(7.2)[0]
     while missing := refinement.missing(7.2):
-        refinement.add(batch_of(missing[:1]), 7.2)
+        refinement.add(fine(missing[:1]), 7.2)
         (source,) = refinement.so_far().sources
         assert np.array_equal(np.ravel(source.masks), (10 * source.times_s).round())
     assert len(source.times_s) == 100
@@ -31,7 +31,7 @@ def test_the_frame_in_view_comes_first_and_every_frame_in_the_end():
 def test_a_long_clip_holds_fine_masks_only_for_what_is_about_to_play():
     refinement = refinement_of(3600)
     for view_s in (0, 1800):
-        refinement.add(batch_of(refinement.missing(view_s)), view_s)
+        refinement.add(fine(refinement.missing(view_s)), view_s)
     times_s = refinement.so_far().sources[0].times_s
     assert 1798 <= times_s[0] <= 1800
     assert AHEAD_S <= np.ptp(times_s) <= AHEAD_S + 2
@@ -39,5 +39,5 @@ def test_a_long_clip_holds_fine_masks_only_for_what_is_about_to_play():
 
 def test_nothing_more_is_asked_for_once_the_models_are_known_to_be_missing():
     refinement = refinement_of(10)
-    refinement.add(Batch(notes=("The masks are rough.",)), 0)
+    refinement.add(FineChunks(notes=("The masks are rough.",)), 0)
     assert refinement.missing(0) == []

@@ -39,7 +39,7 @@ class _Picture:
 
 
 @dataclass(frozen=True)
-class View:
+class Encoded:
     _picture: _Picture
     _sam: Sam
 
@@ -60,16 +60,16 @@ class View:
         return [Proposal(*each, self.size_px) for each in zip(logits, scores.tolist(), strict=True)]
 
 
-class Views:
+class Encoders:
     def __init__(self, dino: Dino, detailed: Sam, quick: Sam) -> None:
         self._dino, self._detailed, self._quick = dino, detailed, quick
         self._latest: dict[bytes, _Picture] = {}
 
-    def detailed(self, rgb: np.ndarray) -> View:
-        return View(self._picture(rgb), self._detailed)
+    def detailed(self, rgb: np.ndarray) -> Encoded:
+        return Encoded(self._picture(rgb), self._detailed)
 
-    def quick(self, rgb: np.ndarray) -> View:
-        return View(self._picture(rgb), self._quick)
+    def quick(self, rgb: np.ndarray) -> Encoded:
+        return Encoded(self._picture(rgb), self._quick)
 
     def _picture(self, rgb: np.ndarray) -> _Picture:
         key = hashlib.sha256(repr(rgb.shape).encode() + rgb.tobytes()).digest()
