@@ -8,6 +8,7 @@ was expected.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -42,16 +43,22 @@ class Seeds:
     reach: float
 
 
-def solve(rgb: np.ndarray, seeds: Seeds) -> np.ndarray:
-    """The object's mask, which holds every `inside` pixel and no `outside` one."""
+class Solution(NamedTuple):
+    """A mask with every `inside` pixel and no `outside` one, and how faint its edge is from 0 to 1."""
+
+    mask: np.ndarray
+    faintness: float
+
+
+def solve(rgb: np.ndarray, seeds: Seeds) -> Solution:
     mask, faintness, cut_off = _solve_in_crop(rgb, seeds)
     if cut_off and faintness < _CLEAR_EDGE:
         # It is plainly one thing, and larger than was thought.
         depth, radius_px = distance_to(~mask), np.float32(np.sqrt(mask.sum() / np.pi))
         inside = seeds.inside | (depth > 0.3 * depth.max())
         expected = np.exp(-2 * distance_to(mask) / radius_px)
-        mask, _, _ = _solve_in_crop(rgb, Seeds(inside, seeds.outside, expected, 1, 1.6))
-    return mask
+        mask, faintness, _ = _solve_in_crop(rgb, Seeds(inside, seeds.outside, expected, 1, 1.6))
+    return Solution(mask, faintness)
 
 
 def _solve_in_crop(rgb: np.ndarray, seeds: Seeds) -> tuple[np.ndarray, float, bool]:

@@ -17,31 +17,19 @@ _SMALLEST = {
     "player": 0.14,
 }  # what a click is taken to mean, of the picture's size
 _GOES_ON = 0.75  # the colour contrast around a box from which its object goes on beyond it
+_NO_EDGE = 0.3  # the faintness of an outline that runs through plain background
 
 
 class RoughSegmenter:
     """It does not know what objects are: a talker is a head, and an instrument is a patch of colour."""
 
     def grow(self, rgb: np.ndarray, part: Part) -> np.ndarray:
-        radii = radii_from(part.box, size_of(rgb))
-        if part.is_head:
-            inside, expected = ellipse_in(part.box, size_of(rgb), 0.65), (3 - 2.5 * radii).clip(0, 1)
-            return solve(rgb, Seeds(inside, (radii > 1.35) & ~inside, expected, trust=3, reach=1.4))
-        own = _colour_contrast(rgb, radii)
-        central = cv2.GaussianBlur(own, (0, 0), 2) * bell(radii / 0.8)
-        inside, outside = central >= 0.9 * central.max(), np.zeros(radii.shape, bool)
-        if np.average(own, weights=bell((radii - 1.1) / 0.15)) < _GOES_ON:  # the box spans the object
-            return solve(rgb, Seeds(inside, outside, bell(radii / 1.1) * own, trust=1, reach=2))
-        # It is a hand on a drum, say: the object has the colours that are near it and not further out.
-        expected = np.maximum(
-            ((own - 0.5) / 0.35).clip(0, 1) / (1 + (radii / 3) ** 6), 0.6 * bell(radii / 0.6)
-        )
-        return solve(rgb, Seeds(inside, outside, expected, trust=2, reach=1.5))
+        return _head_in(rgb, part.box) if part.is_head else _object_in(rgb, part.box)
 
     def select(self, rgb: np.ndarray, stroke: Stroke, part: Part) -> np.ndarray:
         under = stroke_mask(stroke, size_of(rgb))
         expected = _around(under, stroke.extent or "object")
-        return solve(rgb, Seeds(under, np.zeros_like(under), expected, trust=1, reach=2.6))
+        return solve(rgb, Seeds(under, np.zeros_like(under), expected, trust=1, reach=2.6)).mask
 
     def patch(self, rgb: np.ndarray, mask: np.ndarray, stroke: Stroke, marks: np.ndarray) -> np.ndarray:
         under, adds = stroke_mask(stroke, size_of(rgb)), stroke.label == "source"
@@ -51,7 +39,7 @@ class RoughSegmenter:
         inside = ((marks > 0) | (depth > 0.7 * depth.max())) & (marks >= 0)
         if not inside.any():
             return mask
-        return solve(rgb, Seeds(inside, marks < 0, expected, trust=1, reach=1.8)) != mask
+        return solve(rgb, Seeds(inside, marks < 0, expected, trust=1, reach=1.8)).mask != mask
 
     def transfer(
         self, rgb: np.ndarray, reference: ReferenceFrame, shift: np.ndarray, scale: float
@@ -69,6 +57,34 @@ class RoughSegmenter:
 
     def prepare(self, rgb: np.ndarray) -> None:
         pass
+
+
+def _head_in(rgb: np.ndarray, box: np.ndarray) -> np.ndarray:
+    radii, hair = radii_from(box, size_of(rgb)), box - np.tile([0, (box[3] - box[1]) / 3], 2)
+    inside = ellipse_in(box, size_of(rgb), 0.65) | ellipse_in(hair, size_of(rgb), 0.2)
+    expected = (3 - 2.5 * radii).clip(0, 1)
+    return solve(rgb, Seeds(inside, (radii > 1.35) & ~inside, expected, trust=3, reach=1.4)).mask
+
+
+def _object_in(rgb: np.ndarray, box: np.ndarray) -> np.ndarray:
+    radii = radii_from(box, size_of(rgb))
+    own = _colour_contrast(rgb, radii)
+    central = cv2.GaussianBlur(own, (0, 0), 2) * bell(radii / 0.8)
+    inside, outside = central >= 0.9 * central.max(), np.zeros(radii.shape, bool)
+    if np.average(own, weights=bell((radii - 1.1) / 0.15)) >= _GOES_ON:
+        # It may be a hand on a drum: the object has the colours that are near it and not further out.
+        near = ((own - 0.5) / 0.35).clip(0, 1) / (1 + (radii / 3) ** 6)
+        wide = solve(
+            rgb, Seeds(inside, outside, np.maximum(near, 0.6 * bell(radii / 0.6)), trust=2, reach=1.5)
+        )
+        if wide.faintness < _NO_EDGE:
+            return wide.mask
+    by_colour = solve(rgb, Seeds(inside, outside, bell(radii / 1.1) * own, trust=1, reach=2))
+    by_place = solve(
+        rgb, Seeds(ellipse_in(box, size_of(rgb), 0.3), outside, bell(radii / 1.1), trust=1, reach=2)
+    )
+    is_clearer = by_place.faintness < by_colour.faintness / 2 and not by_place.mask[radii > 2].any()
+    return by_place.mask if is_clearer else by_colour.mask
 
 
 def _colour_contrast(rgb: np.ndarray, radii: np.ndarray) -> np.ndarray:
