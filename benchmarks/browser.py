@@ -148,7 +148,8 @@ class Visitor:
         self.wait_for_clip(video.name)
 
     def wait_for_clip(self, name: str) -> None:
-        expect(self.page.get_by_role("combobox", name="Clip")).to_have_value(name)
+        # A box that has the focus stays beside its replacement until the run ends.
+        expect(self.page.get_by_role("combobox", name="Clip").first).to_have_value(name)
 
     def press(self, name: str) -> None:
         self.page.get_by_role("button", name=name).first.click()

@@ -19,7 +19,8 @@ def notice_html(text: str, kind: Literal["note", "problem"] = "note") -> str:
 
 
 def card_html(title: str, about: str) -> str:
-    return f'<div class="card"><h3>{escape(title)}</h3><p>{escape(about)}</p></div>'
+    parts = (f"<{tag}>{escape(text)}</{tag}>" for tag, text in (("h3", title), ("p", about)) if text)
+    return f'<div class="card">{"".join(parts)}</div>'
 
 
 def table_html(rows: Sequence[Row]) -> str:

@@ -105,7 +105,7 @@ def test_a_file_is_on_offer_only_until_the_work_changes(visitor, give, clip, fou
         lambda: visitor.choose("Method", "cca"),
     ):
         visitor.download("Saved work, without the clip", tmp_path)
-        expect(offered := visitor.page.locator("a[download]")).to_have_count(1)
+        expect(offered := visitor.page.get_by_role("link", name="work.soundsight")).to_have_count(1)
         change()
         visitor.wait_until_idle()
         expect(offered).to_have_count(0)
