@@ -38,12 +38,14 @@ class AudioFeatures:
         (GLIDE), the flux over whole seconds (BUSYNESS), the rise of the level (LEVEL_SLOPE), and the rise of
         each of eight bands with their flux (SPEECH).
     loudness : (N,) amplitude above the noise floor, from 0 to 1.
+    noise_floor : on that scale.
     timbre : (N / 10, 12) mel cepstra, 20 times a second.
     """
 
     start_s: float
     series: np.ndarray
     loudness: np.ndarray
+    noise_floor: float
     timbre: np.ndarray
 
     @property
@@ -114,7 +116,7 @@ def describe_spectra(measures: np.ndarray, start_s: float, frame_rate_hz: float)
     amplitude = np.sqrt(smooth(energies.sum(axis=1), 0.01 * RATE_HZ))
     floor, top = np.percentile(amplitude, [5, 99])
     loudness = ((amplitude - floor) / (top - floor + 1e-9)).clip(0, 1).astype(np.float32)
-    return AudioFeatures(start_s, series, loudness, _cepstra(energies))
+    return AudioFeatures(start_s, series, loudness, float(floor / (top - floor + 1e-9)), _cepstra(energies))
 
 
 def _passage(measures: np.ndarray, frame_steps: float) -> np.ndarray:

@@ -7,7 +7,7 @@ Some expect a sign, as more change with more flux. The others let a point move w
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -161,8 +161,11 @@ class PointEvidence:
             pooled = over_jitter(scorer, scores)
             # Most lags are wrong, and tell this very sound's usual level better than surrogates do.
             overlaps = heard[0].astype(bool).mean(axis=0)
-            usual = float(np.median(pooled[overlaps >= overlaps.max() / 2]))
-            baseline = replace(Baseline.of(scorer.pooled(scorer(like))), mean=usual)
+            usual = pooled[overlaps >= overlaps.max() / 2]
+            spread = Baseline.of(scorer.pooled(scorer(like))).spread
+            if reach_s > NEAR_S:  # the sound may be of another kind there, with more luck in it
+                spread = max(spread, 2 * float(usual.std()))
+            baseline = Baseline(float(np.median(usual)), spread)
             curve = np.where(overlaps > LEAST_OVERLAP, baseline.evidence(pooled), -COST)
             return np.interp(lags, tried, curve), scores.max(axis=1), baseline, heard
 

@@ -15,6 +15,10 @@ class Identity(NamedTuple):
     number: int
 
 
+NAMELESS = Identity("object", -1)
+"""Of a thing that is too faint to be remembered. It only warms the heat map."""
+
+
 @dataclass(frozen=True, eq=False)
 class Hypothesis:
     """A person or a thing over the T frames of a chunk.

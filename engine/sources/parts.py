@@ -11,23 +11,23 @@ from engine.vision.points import Points
 
 LEAST_REACH_PX, MOST_REACH_PX = 12.0, 36.0
 MOTION_PX, MOTION_S = 14.0, 0.8
-MOTION_POWER, SPEED_WEIGHT, NOW_WEIGHT, SCORE_POWER, PRIOR_POWER = 3.0, 2.0, 0.7, 1.5, 0.3
+LEVELS_PER_PX = 2.0  # the change in grey levels that a speed of one pixel a frame counts as
 EDGE = 0.3  # of the peak, where a part's box ends
 
 
 def motion_maps(motion: np.ndarray, rate_hz: float) -> np.ndarray:
     """(T, h, w) how much changes around each place and moment, from a chunk's `motion`."""
     maps = blurred(
-        motion.astype(np.float32) @ np.array([1, SPEED_WEIGHT], np.float32), MOTION_PX / MOTION_CELL_PX
+        motion.astype(np.float32) @ np.array([1, LEVELS_PER_PX], np.float32), MOTION_PX / MOTION_CELL_PX
     )
-    return smooth(maps, MOTION_S * rate_hz) + NOW_WEIGHT * smooth(maps, 0.04 * rate_hz)
+    return smooth(maps, MOTION_S * rate_hz) + 0.7 * smooth(maps, 0.04 * rate_hz)
 
 
 def part_field(points: Points, scores: np.ndarray, motion: np.ndarray) -> np.ndarray:
     """(T, h, w) from 0 to 1 in each frame."""
     # A sleeve that shakes with each blow can match better than the hammer, which moves far more.
     members = np.flatnonzero(scores)
-    relevance = (scores * points.prior**PRIOR_POWER)[members]
+    relevance = (scores * points.prior**0.3)[members]
     relevance, paths_px = relevance / relevance.max(), points.paths_px[members].astype(np.float32)
     # Timing is clearest at edges and in shadows. The more scattered it is, the more motion has to say.
     shares, centres_px = relevance**2 / np.sum(relevance**2), paths_px.mean(axis=1)
@@ -35,12 +35,12 @@ def part_field(points: Points, scores: np.ndarray, motion: np.ndarray) -> np.nda
 
     field, order = np.zeros_like(motion), np.argsort(relevance)  # points that have bunched count once
     cells = (paths_px[order] / MOTION_CELL_PX).astype(int).clip(0, np.subtract(motion.shape[:0:-1], 1))
-    field[np.arange(len(field)), cells[..., 1], cells[..., 0]] = relevance[order, None] ** SCORE_POWER
+    field[np.arange(len(field)), cells[..., 1], cells[..., 0]] = relevance[order, None] ** 1.5
     field = _peaking_at_one(
         blurred(field, np.clip(scatter_px, LEAST_REACH_PX, MOST_REACH_PX) / MOTION_CELL_PX)
     )
     return _peaking_at_one(
-        field * (motion + 0.1 * (motion * field).max(axis=(1, 2), keepdims=True) + 1e-3) ** MOTION_POWER
+        field * (motion + 0.1 * (motion * field).max(axis=(1, 2), keepdims=True) + 1e-3) ** 2
     )
 
 

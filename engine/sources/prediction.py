@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.audio.features import FLUX, ONSET
+from engine.audio.features import ONSET
 from engine.scoring.faces import SAMPLES_PER_S
 from engine.scoring.points import CORRELATIONS
 from engine.sources.markov import posterior
@@ -24,7 +24,7 @@ class PredictedAudio:
 
     @property
     def onsets(self) -> np.ndarray:
-        return self.series[ONSET] + self.series[FLUX]
+        return self.series[ONSET]
 
     def removed_from(self, heard: np.ndarray) -> np.ndarray:
         """(C, T, V) versions of the sound without what this predicts."""

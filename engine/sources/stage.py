@@ -18,12 +18,12 @@ from engine.results.spans import flags_to_spans, spans_to_flags
 from engine.series import smooth
 from engine.sources.heat import heat_maps
 from engine.sources.hypotheses import Hypothesizer
-from engine.sources.hypothesis import Hypothesis, Identity
+from engine.sources.hypothesis import NAMELESS, Hypothesis, Identity
 from engine.sync.measure import Measurement
 from engine.vision.chunks import Chunk
 
 # Once a clip is known to have a source, a face is one of a few choices. A thing is one of hundreds.
-ENOUGH_EVIDENCE = {"face": 2.0, "object": 4.0}
+ENOUGH_EVIDENCE = {"face": 2.0, "object": 3.5}
 SHORTEST_SPAN_S, SHORTEST_OFF_SCREEN_S = 0.1, 0.4
 LEAST_SEEN_S = 0.7  # for a face to be listed
 LONG_S = 300  # from this length, heat maps are fewer and smaller
@@ -71,7 +71,7 @@ def attribute(
                 best,
                 SynchronyDiagnostics(chunk.pictures[0], heat[-1].at(chunk.times_s[middle])),
             )
-        for each in hypotheses:
+        for each in (each for each in hypotheses if each.identity != NAMELESS):
             pieces[each.identity].append((count, replace(each, field=None)))
         clocks.append(chunk.times_s)
         cuts_s += chunk.times_s[chunk.cuts].tolist()
@@ -164,7 +164,7 @@ def _shared_out(
     events_s = events_s - sync.delay(seen_s)[:, None]
     heard = np.array([spans_to_flags(each.spans_s, events_s[:, 0] + 2 / rate_hz) for each in sources])
     moves = np.array(
-        [np.interp(seen_s + 0.5 / rate_hz, times_s, smooth(each.motion, 0.5)) for each in tracks]
+        [np.interp(seen_s + 0.5 / rate_hz, times_s, smooth(each.motion, 0.03 * rate_hz)) for each in tracks]
     )
     owners = np.where(heard.any(axis=0), np.where(heard, moves, -np.inf).argmax(axis=0), -1)
     return [tuple(map(tuple, events_s[owners == k].round(3).tolist())) for k in range(len(sources))]

@@ -15,10 +15,10 @@ from engine.sources.markov import posterior
 
 OWN_LAGS, OWN_LAG_SPREAD_S = lags_within(0.2), 0.08  # talkers differ, and so do the cameras of a split screen
 SHARES = np.array([0.0, 0.7, 0.56, 0.48])  # of the fitted correlations that each of so many voices keeps
-CAUTION = 0.5
+CAUTION = 0.4  # a half would be exact; less allows for weaker talkers
 MOST_AT_ONCE = 8  # people who compete within one chunk: those who match best
 # In evidence a second, for nobody in view being heard, and for each voice beyond the first.
-OFF_SCREEN_COST, OVERLAP_COST = 0.7, 0.8
+OFF_SCREEN_COST, OVERLAP_COST = 0.7, 0.6
 SWITCHES_PER_S = 0.45
 TALKING_SPEED, SPEED_RANGE = 1.7, (-1.0, 0.6)  # of lips, in crop pixels a second, and of the log of its ratio
 TIMBRE_WEIGHT, TIMBRE_APART_S = 1.5, 1.0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +15,8 @@ from engine.sources.turns import OWN_LAGS, best_own_lag, over_own_lags, split_in
 from engine.vision.points import ACTIVITY, BRIGHTNESS, Points
 
 MOST_PER_TURN = 4
+CORE_POINTS = 4
+HEARD_AGAIN = 3.0  # in evidence
 PART_PX = 30.0
 COUPLED = 6.0  # the evidence from which a point is taken to follow a thing's motion
 COUPLED_SHARE, SHAKEN_SHARE = 0.3, 0.5  # of the point's own match with the sound
@@ -51,15 +54,21 @@ def find_things(
     """
     heard, like = heard_at(audio, heard_s, OWN_LAGS), surrogates(audio, heard_s)[..., ::2]
     level = lagged(audio.series[:, LEVEL_SLOPE], audio.steps(heard_s), OWN_LAGS)
-    scorer, found = PointScorer(points, like), []
-    for frames, baseline in split_into_turns(scorer, heard, like, timbre_changes(audio, heard_s)):
-        wanted = ~_around_graphics(points.during(frames), level[frames])
-        if not wanted.all() and talking[frames].mean() < 0.5:
-            # A flash or a struck skin brightens with its sound too, but at blows, or with no other source.
-            rest = scorer.pooled(np.where(wanted[:, None], scorer(heard, frames), -1e3))
-            is_impulsive = np.mean(standardized(level[frames]) ** 4) > IMPULSIVE
-            wanted |= is_impulsive or over_own_lags(baseline.evidence(rest)) < COUPLED
-        found += _in_turn(points, np.flatnonzero(wanted), frames, heard[:, frames], baseline, rate_hz)
+    scorer, wanted = PointScorer(points, like), ~_around_graphics(points, level)
+    if not wanted.all() and talking.mean() < 0.5:
+        # A flash or a struck skin brightens with its sound too, but at blows, or with no other source.
+        rest = scorer.pooled(np.where(wanted[:, None], scorer(heard), -1e3))
+        is_alone = over_own_lags(Baseline.of(scorer.pooled(scorer(like))).evidence(rest)) < COUPLED
+        wanted |= bool(is_alone or np.mean(standardized(level) ** 4) > IMPULSIVE)
+    turns, numbers = (
+        split_into_turns(scorer, heard, like, timbre_changes(audio, heard_s)),
+        np.flatnonzero(wanted),
+    )
+    found = [
+        thing
+        for frames, baseline in turns
+        for thing in _in_turn(points, numbers, frames, heard[:, frames], baseline, rate_hz)
+    ]
     things: list[Thing] = []
     for thing in sorted(found, key=lambda each: -each.evidence.max()):
         same = next((k for k, other in enumerate(things) if _are_one(points, other, thing)), None)
@@ -67,7 +76,23 @@ def find_things(
             things.append(thing)
         else:
             things[same] = _joined(things[same], thing)
+    for thing, (frames, _) in itertools.product(things, turns):
+        if thing.evidence.max() > HEARD_AGAIN > thing.evidence[frames].max():
+            _ask_again(thing, points, frames, heard[:, frames], like[:, frames], rate_hz)
     return things
+
+
+def _ask_again(
+    thing: Thing, whole: Points, frames: slice, heard: np.ndarray, like: np.ndarray, rate_hz: float
+) -> None:
+    """A known thing may have lost a turn to a louder one. Asked alone, it has less luck to beat."""
+    core = whole.during(frames)[np.argsort(-thing.scores)[:CORE_POINTS]]
+    scorer = PointScorer(core, like)
+    curve = Baseline.of(scorer.pooled(scorer(like))).evidence(scorer.pooled(scorer(heard)))
+    if (evidence := over_own_lags(curve)) > HEARD_AGAIN:
+        predicted = predict_audio(core, heard[..., best_own_lag(curve)], rate_hz)
+        thing.evidence[frames] = min(evidence, thing.evidence.max())
+        thing.on[frames], thing.motion[frames] = predicted.on, predicted.onsets
 
 
 def _around_graphics(points: Points, level: np.ndarray) -> np.ndarray:
@@ -88,7 +113,7 @@ def _in_turn(
         own = over_own_lags(scores)
         best = int(np.argmax(own + scorer.log_prior))
         near = distances_px(points, best) < PART_PX
-        core = np.flatnonzero(near)[np.argsort(-(own + scorer.log_prior)[near])[:4]]
+        core = np.flatnonzero(near)[np.argsort(-(own + scorer.log_prior)[near])[:CORE_POINTS]]
         predicted = predict_audio(points[core], heard[..., best_own_lag(scores[best])], rate_hz)
         coupling = _coupling(points, predicted)
         shake = 2 * max(0, np.median(coupling))  # what every point shares comes from the camera

@@ -47,7 +47,9 @@ def split_into_turns(
         return list(pairwise([0, *frames, heard.shape[1]]))
 
     def fit(frames: tuple[int, ...]) -> float:
-        return sum(turn(*each)[1] for each in turns(frames)) + sum(changes[frame] for frame in frames)
+        return sum(np.logaddexp(turn(*each)[1], 0) for each in turns(frames)) + sum(
+            changes[frame] for frame in frames
+        )
 
     options = (some for size in range(len(changes) + 1) for some in combinations(changes, size))
     return [(slice(*each), turn(*each)[0]) for each in turns(max(options, key=fit))]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from engine.sync.search import EvidenceMap, best_path, propose, simplified
 SHORTEST_CHANGING_S = 8.0  # a shorter clip is given a constant offset
 CLEAR_LEAD = 2.5  # in evidence, over any model that says something else
 RHYTHM_SHARE = 0.12  # a strict beat's peaks differ by up to this share, through the clip's ends
+LONGEST_BAR_S = 4.0
 SAME_S = 0.2  # offsets this close are one peak
 MOST_RIVALS = 6
 
@@ -29,7 +30,7 @@ class OffsetFit:
     model : the best for a clip that may well be out of sync.
     usual_lag_s : the best constant offset for a clip that is probably in sync.
     evidence : for a link at any offset; the statistic that the null distribution is of.
-    curve : (L,) the evidence at each lag: as an offset for a constant model, else for the model moved by it.
+    curve : (L,) the evidence at `lags_s`: as an offset for a constant model, else for the model moved by it.
     rivals_s : how far from the model lie other offsets that fit nearly as well.
     is_contested : whether a model with other changes fits nearly as well.
     """
@@ -37,47 +38,52 @@ class OffsetFit:
     model: OffsetModel
     usual_lag_s: float
     evidence: float
+    lags_s: np.ndarray
     curve: np.ndarray
     rivals_s: tuple[float, ...]
-    is_contested: bool
-    windows: EvidenceMap
+    is_contested: bool = False
 
 
-def fit_offset(parts: Sequence[Evidence], audio: AudioFeatures, lags: range, lead_s: float) -> OffsetFit:
+def fit_offset(
+    parts: Sequence[Evidence], audio: AudioFeatures, lags: range, lead_s: float, *, may_change: bool = True
+) -> OffsetFit:
     lags_s, duration_s = lags_to_s(lags), audio.end_s - audio.start_s
     curve, prior = combined([part.curve for part in parts]), np.log(suspected_prior(lags_s))
     usual = curve + np.log(usual_prior(lags_s, lead_s) * lags.step / RATE_HZ)
-    model = OffsetModel(audio.start_s, (float(lags_s[np.argmax(curve + prior)]),))
+    constant = OffsetModel(audio.start_s, (float(lags_s[np.argmax(curve + prior)]),))
+    fit = OffsetFit(
+        constant,
+        float(lags_s[usual.argmax()]),
+        float(log_sum_exp(usual)),
+        lags_s,
+        curve,
+        _rivals_s(lags_s, curve, prior),
+    )
+    if not may_change or duration_s < SHORTEST_CHANGING_S:
+        return fit
+
     order = np.argsort(times_s := window_times_s(parts))
     by_window = np.concatenate([part.by_window(in_sync, lags) for part in parts])[order]
     windows = EvidenceMap(audio.start_s, duration_s, times_s[order], lags_s, by_window)
-    evidence, is_contested = float(log_sum_exp(usual)), False
+    changing = (_settled(parts, windows, each, audio) for each in set(propose(windows, CLEAR_LEAD + 1)))
+    models = [constant, *(each for each in changing if not each.is_constant)]
+    worths = [_worth(parts, each, duration_s) for each in models]
+    model, best = models[int(np.argmax(worths))], max(worths)
+    is_contested = any(
+        worth > best - CLEAR_LEAD and _disagree(each, model, times_s)
+        for each, worth in zip(models, worths, strict=True)
+    )
+    if model is constant:
+        return replace(fit, is_contested=is_contested)
 
-    if duration_s >= SHORTEST_CHANGING_S:
-        models = {
-            model,
-            *(_settled(parts, windows, each, audio) for each in set(propose(windows, CLEAR_LEAD + 1))),
-        }
-        worths = {
-            each: _worth(parts, each, duration_s) for each in models if each is model or not each.is_constant
-        }
-        model = max(worths, key=worths.__getitem__)
-        is_contested = any(
-            worth > worths[model] - CLEAR_LEAD and _disagree(each, model, windows.times_s)
-            for each, worth in worths.items()
-        )
-        evidence = evidence if model.is_constant else float(np.logaddexp(evidence, worths[model]))
-
-    if model.is_constant:
-        rivals_s = _rivals_s(lags_s, curve, prior)
-    else:
-        relative, pieces = windows.relative_to(model), model.piece_at(windows.times_s)
-        curve, moved_prior = relative.sum(axis=0), np.log(suspected_prior(lags_s))
-        rivals_s = _rivals_s(lags_s, curve, moved_prior)
-        is_contested |= any(
-            _rivals_s(lags_s, relative[pieces == each].sum(axis=0), moved_prior) for each in set(pieces)
-        )
-    return OffsetFit(model, float(lags_s[usual.argmax()]), evidence, curve, rivals_s, is_contested, windows)
+    relative, pieces = windows.relative_to(model), model.piece_at(windows.times_s)
+    is_contested |= any(
+        _rivals_s(lags_s, relative[pieces == each].sum(axis=0), prior) for each in set(pieces)
+    )
+    curve, evidence = relative.sum(axis=0), float(np.logaddexp(fit.evidence, best))
+    return OffsetFit(
+        model, fit.usual_lag_s, evidence, lags_s, curve, _rivals_s(lags_s, curve, prior), is_contested
+    )
 
 
 def _settled(
@@ -107,11 +113,13 @@ def _disagree(one: OffsetModel, other: OffsetModel, times_s: np.ndarray) -> bool
 def _rivals_s(lags_s: np.ndarray, curve: np.ndarray, log_prior: np.ndarray) -> tuple[float, ...]:
     """The other peaks that fit nearly as well as the best, the likeliest first."""
     odds = curve + log_prior
-    best, *others = np.argsort(-odds).tolist()
-    least, peaks_s = odds[best] - max(CLEAR_LEAD, RHYTHM_SHARE * curve[best]), [lags_s[best]]
-    for index in others:
-        if odds[index] < least or len(peaks_s) > MOST_RIVALS:
-            break
-        if np.abs(peaks_s - lags_s[index]).min() > SAME_S:
-            peaks_s.append(lags_s[index])
+    best = int(odds.argmax())
+    within_bars = np.abs(lags_s - lags_s[best]) < LONGEST_BAR_S
+    close = np.flatnonzero(
+        odds >= odds[best] - np.maximum(CLEAR_LEAD, RHYTHM_SHARE * curve[best] * within_bars)
+    )
+    peaks_s = [lags_s[best]]
+    for lag_s in lags_s[close[np.argsort(-odds[close])]]:
+        if len(peaks_s) <= MOST_RIVALS and np.abs(peaks_s - lag_s).min() > SAME_S:
+            peaks_s.append(lag_s)
     return tuple(float(each - peaks_s[0]) for each in peaks_s[1:])

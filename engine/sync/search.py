@@ -84,7 +84,12 @@ def simplified(model: OffsetModel, end_s: float) -> OffsetModel:
     """Without the jumps that are too small, and the pieces that are too short, to be believed."""
     levels_s, edges_s = list(model.levels_s), [model.start_s, *model.jumps_s, end_s]
     while len(levels_s) > 1:
-        lengths_s, sizes_s = np.diff(edges_s), np.abs(np.diff(levels_s))
+        # A piece counts only the sound that lies in the clip and that no neighbour claims too.
+        starts_s, ends_s = np.add(edges_s[:-1], levels_s), np.add(edges_s[1:], levels_s)
+        own_s = np.minimum(ends_s, [*starts_s[1:], end_s]) - np.maximum(
+            starts_s, [model.start_s, *ends_s[:-1]]
+        )
+        lengths_s, sizes_s = np.minimum(np.diff(edges_s), own_s), np.abs(np.diff(levels_s))
         doubtful = (sizes_s < LEAST_JUMP_S) | (np.minimum(lengths_s[:-1], lengths_s[1:]) < SHORTEST_PIECE_S)
         if not doubtful.any():
             break

@@ -16,7 +16,7 @@ from engine.parallel import read_ahead
 from engine.progress import Progress, Update
 from engine.series import even_slices
 from engine.vision import shots
-from engine.vision.detection import DETECTION_PIXELS, FaceDetector
+from engine.vision.detection import FaceDetector
 from engine.vision.faces import FaceTracker, FaceTracklet
 from engine.vision.flow import CoarseFlow, camera_flow
 from engine.vision.frames import Frame, analysis_rate_hz, halved, read_frames, work_size_px
@@ -67,7 +67,7 @@ def extract_chunks(clip: Clip, detector: FaceDetector, progress: Progress) -> It
     """The clip in equal chunks of 9 to 18 s, or whole if shorter. Decoding runs ahead of the caller."""
     rate_hz = analysis_rate_hz(clip)
     count = math.ceil(clip.duration_s * rate_hz)
-    builder = _Builder(work_size_px(clip), FaceTracker(detector, _detection_size_px(clip), rate_hz), rate_hz)
+    builder = _Builder(work_size_px(clip), FaceTracker(detector, clip, rate_hz), rate_hz)
     ahead = max(8, min(100, _READ_AHEAD_PIXELS // (clip.width * clip.height)))
     with closing(read_ahead(read_frames(clip), ahead)) as frames:
         for part in even_slices(count, CHUNK_S * rate_hz):
@@ -77,11 +77,6 @@ def extract_chunks(clip: Clip, detector: FaceDetector, progress: Progress) -> It
                     progress(Update(number / count, "Watching and listening"))
             if builder.breaks:
                 yield builder.take(clip.start_s + part.start / rate_hz)
-
-
-def _detection_size_px(clip: Clip) -> tuple[int, int]:
-    width, height = clip.size_for(min(DETECTION_PIXELS, 2 * clip.width * clip.height))
-    return max(width, 32), max(height, 32)
 
 
 class _Builder:

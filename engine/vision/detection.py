@@ -12,7 +12,6 @@ import numpy as np
 
 from engine.vision.cascade import face_windows
 
-DETECTION_PIXELS = 512 * 288
 LEAST_CONFIDENCE = 0.5
 
 
@@ -70,7 +69,7 @@ class YuNet:
 class Cascade:
     """Upright faces, by the windows that nearly pass the cascade and agree with each other."""
 
-    SMALLEST_PX = 18
+    SMALLEST_PX = 20
     SPARE_STAGES = 4
     MOUTH_DOWN, HEIGHT = 0.31, 1.2  # in sides of the window
 

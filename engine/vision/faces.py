@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
+from engine.media import Clip
 from engine.series import smooth
 from engine.vision.appearance import describe_person
 from engine.vision.detection import Detection, FaceDetector
@@ -17,6 +18,9 @@ from engine.vision.mouths import CROP_PX, FACE_PX, MOUTH_PX, mouth_changes
 from engine.vision.shots import bridged
 
 SCAN_EVERY_S = 0.5
+SCAN_PIXELS = (448 * 252, 896 * 504)  # of a usual scan, and of a close one
+SCANS_PER_CLOSE_SCAN = 10  # unless a face is so small that only close scans are sure to find it
+SMALL_FACE_PX, SURE = 17, 0.7
 LONGEST_UNSEEN_S = 2.0  # a face that the detector misses, as when it turns away, is followed for this long
 HEAD = np.array([-0.47, -0.68, 0.47, 0.54])  # x0, y0, x1, y1 from the face's centre, in its heights
 _NOSE_BRIDGE_PX = np.array([[32, 22]], np.float32)  # a part that speech does not move
@@ -65,8 +69,11 @@ class _Track:
 class FaceTracker:
     """Detects twice a second and after each cut. In between, it follows the eyes and nose."""
 
-    def __init__(self, detector: FaceDetector, detection_size_px: tuple[int, int], rate_hz: float) -> None:
-        self._detector, self._size_px, self._rate_hz = detector, detection_size_px, rate_hz
+    def __init__(self, detector: FaceDetector, clip: Clip, rate_hz: float) -> None:
+        self._detector, self._rate_hz = detector, rate_hz
+        sizes = (clip.size_for(min(pixels, 4 * clip.width * clip.height)) for pixels in SCAN_PIXELS)
+        self._usual_px, self._close_px = ((max(width, 32), max(height, 32)) for width, height in sizes)
+        self._scans_to_close = 0
         self._scan_frames = max(1, round(SCAN_EVERY_S * rate_hz))
         self._live: list[_Track] = []
         self._tracks: list[_Track] = []
@@ -92,17 +99,21 @@ class FaceTracker:
             inner = (frame for frame in np.flatnonzero(breaks).tolist() if track.first_frame < frame < stop)
             for start, end in itertools.pairwise([track.first_frame, *inner, stop]):
                 track.number = next(self._numbers) if breaks[start] else track.number
-                if tracklet := self._tracklet(track, range(start, end), repeats):
+                if tracklet := self._tracklet(track, range(start, end), breaks, repeats):
                     tracklets.append(tracklet)
         self._live = [_Track(t.number, 0, t.pose, t.crop, t.unseen_frames) for t in self._live]
         self._tracks, self._count, self._next_scan = list(self._live), 0, 0
         return tuple(tracklets)
 
     def _scan(self, frame: Frame) -> None:
-        rgb, unmatched = frame.rgb(self._size_px), list(self._live)
-        self._full_px = frame.pyramid[0].shape[::-1]
-        for found in sorted(self._detector(rgb), key=lambda each: -each.confidence):
-            pose = found.scaled(np.divide(self._full_px, self._size_px))
+        size_px = self._usual_px if self._scans_to_close else self._close_px
+        rgb, unmatched = frame.rgb(size_px), list(self._live)
+        detections, self._full_px = self._detector(rgb), frame.pyramid[0].shape[::-1]
+        small_px = SMALL_FACE_PX * size_px[0] / self._usual_px[0]
+        needs_close = any(abs(each.down) < small_px and each.confidence > SURE for each in detections)
+        self._scans_to_close = 0 if needs_close else (self._scans_to_close - 1) % SCANS_PER_CLOSE_SCAN
+        for found in sorted(detections, key=lambda each: -each.confidence):
+            pose = found.scaled(np.divide(self._full_px, size_px))
             crop = _crop(frame, pose)
             track = min(unmatched, key=lambda each: _distance(each.pose, pose), default=None)
             if track is not None and _distance(track.pose, pose) < 0.7:
@@ -115,7 +126,9 @@ class FaceTracker:
                 self._tracks.append(track)
             track.detections[self._count] = found.confidence, describe_person(rgb, found)
 
-    def _tracklet(self, track: _Track, frames: range, repeats: np.ndarray) -> FaceTracklet | None:
+    def _tracklet(
+        self, track: _Track, frames: range, breaks: np.ndarray, repeats: np.ndarray
+    ) -> FaceTracklet | None:
         seen = {frame: each for frame, each in track.detections.items() if frame in frames}
         if not seen:
             return None
@@ -131,9 +144,15 @@ class FaceTracker:
         confidences, appearances = zip(*seen.values(), strict=True)
         detected = min(1, len(seen) * self._scan_frames / len(frames))
         confidence = float(np.mean(confidences)) * (1 + detected) / 2
-        return FaceTracklet(
-            track.number, frames.start, boxes, mouth, np.mean(appearances, axis=0), confidence
+        # After a dissolve, a face was there for some frames before the next scan found it.
+        since = np.flatnonzero(breaks[frames.start :: -1][: self._scan_frames + 1])
+        missed = int(since[0]) if len(since) else 0
+        boxes, mouth = (
+            np.pad(boxes, ((missed, 0), (0, 0)), "edge"),
+            np.pad(mouth, ((missed, 0), *[(0, 0)] * 3)),
         )
+        appearance = np.mean(appearances, axis=0)
+        return FaceTracklet(track.number, frames.start - missed, boxes, mouth, appearance, confidence)
 
 
 def _distance(one: Detection, other: Detection) -> float:

@@ -6,12 +6,14 @@ from collections import deque
 from itertools import pairwise
 from statistics import median
 
+import cv2
 import numpy as np
 
-from engine.results.spans import runs
+from engine.results.spans import close_gaps, runs
 from engine.series import standardized
 
 LEAST_MISMATCH = 0.15  # of the picture's contrast
+GRAIN = 8  # grey levels: a picture with less contrast is blank
 SAME_VIEW = 0.8  # the correlation of two thumbnails
 LONGEST_FLASH_S = 0.15
 DISSOLVE_REACHES_S = (0.25, 0.5)
@@ -25,7 +27,10 @@ class CutDetector:
         self._recent: deque[float] = deque([0.0], maxlen=5)
 
     def __call__(self, grey: np.ndarray, residual: np.ndarray) -> bool:
-        mismatch, usual = float(residual.mean() / (grey.std() + 8)), median(self._recent)
+        mismatch, usual = (
+            cv2.mean(residual)[0] / (cv2.meanStdDev(grey)[1].item() + GRAIN),
+            median(self._recent),
+        )
         self._recent.append(mismatch)
         return mismatch > max(LEAST_MISMATCH, 3 * usual)
 
@@ -33,14 +38,17 @@ class CutDetector:
 def find_dissolves(thumbnails: np.ndarray, rate_hz: float) -> np.ndarray:
     """The frames that are an even blend of two unlike frames around them, one for each dissolve."""
     pictures = thumbnails.reshape(len(thumbnails), -1).astype(np.float32)
-    errors, unit = np.ones(len(pictures)), _unit(pictures)
+    blends, unit = np.zeros(len(pictures), bool), _unit(pictures)
     for reach in (max(1, round(reach_s * rate_hz)) for reach_s in DISSOLVE_REACHES_S):
         before, middle, after = pictures[: -2 * reach], pictures[reach:-reach], pictures[2 * reach :]
-        error = np.abs(2 * middle - before - after).sum(axis=1) / (np.abs(after - before).sum(axis=1) + 1)
-        unlike = np.vecdot(unit[: -2 * reach], unit[2 * reach :]) < SAME_VIEW
-        unlike &= np.abs(after - before).mean(axis=1) > 8
-        errors[reach:-reach] = np.minimum(errors[reach:-reach], np.where(unlike, error, 1))
-    return np.array([(start + stop) // 2 for start, stop in runs(errors < 0.3)], int)
+        change, likeness = (
+            np.abs(after - before).mean(axis=1),
+            np.vecdot(unit[: -2 * reach], unit[2 * reach :]),
+        )
+        # A short step of a pan looks like a blend too, so the more alike the ends, the more exact it must be.
+        is_blend = np.abs(2 * middle - before - after).mean(axis=1) < 0.6 * (1 - likeness.clip(0)) * change
+        blends[reach:-reach] |= is_blend & (likeness < SAME_VIEW) & (change > GRAIN)
+    return runs(close_gaps(blends, DISSOLVE_REACHES_S[0] * rate_hz)).sum(axis=1) // 2
 
 
 def group_views(thumbnails: np.ndarray, breaks: np.ndarray) -> np.ndarray:

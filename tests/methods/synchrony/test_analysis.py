@@ -32,6 +32,7 @@ def pointing(location, scene):
         ("talker", {"offset_ms": -870}),
         ("drummer", {"pan": 1, "shake": 2}),
         ("talker", {"cut_s": 3.0}),
+        ("drummer", {"cut_s": 3.0}),
     ],
 )
 def test_the_one_source_is_found_outlined_and_timed(scene_file, small_scene, kind, changes):
