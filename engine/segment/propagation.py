@@ -20,7 +20,9 @@ from engine.segment.template import CERTAIN
 
 _AGREEMENT = 0.9  # the IoU from which a carried key needs no key in between
 _BLENDABLE = 0.5  # the IoU below which blending two masks would leave little of either
-_SHORTEST_GAP_S = 0.5  # between two keys from the segmenter, which bounds its cost
+# The shortest gap between keys that the segmenter still halves, which bounds its cost.
+_SHORTEST_GAP_S, _SHORTEST_LOST_GAP_S = 0.75, 0.35
+_LOST = 0.7  # the IoU below which the second of those holds
 _LONGEST_PULL_PX = 12  # how far one key's edge counts against the other's
 
 
@@ -48,7 +50,8 @@ def _after(
         forward = _displacements(chunk, first, last)
         agreement = overlap(_warped(start, forward[last]) > 0, after)
         key = None
-        if agreement < _AGREEMENT and last - first >= 1.5 * _SHORTEST_GAP_S * chunk.reader.rate_hz:
+        shortest_s = _SHORTEST_GAP_S if agreement >= _LOST else _SHORTEST_LOST_GAP_S
+        if agreement < _AGREEMENT and last - first >= shortest_s * chunk.reader.rate_hz:
             key = segment(middle)
         elif agreement < _AGREEMENT:
             key = _matched(chunk, middle, {first: before, last: after})

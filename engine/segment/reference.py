@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from engine.results import Source
+from engine.results.maps import nearest_indices
 from engine.segment.geometry import centre_of, size_of
 
 _APART_S = (1.2, 2.2)  # from the first candidate to the others: what passes in front has gone by then
@@ -21,6 +22,9 @@ def candidate_frames(source: Source, shot: range, rate_hz: float) -> list[int]:
     steady = cv2.GaussianBlur(sounding[None].astype(float), (0, 0), rate_hz / 4)[0]
     # Between equals, the middle is best: the object has least time to change.
     merit = seen * steady * (1 - 0.3 * np.linspace(-1, 1, len(shot)) ** 2)
+    if source.kind == "object":  # a hammer is at its box only when it strikes
+        onsets = nearest_indices(source.times_s, np.array([onset_s for onset_s, _ in source.events_s]))
+        merit *= 1 + np.isin(shot, onsets)
     after_s = (np.arange(len(shot)) - merit.argmax()) / rate_hz
     sides = (merit * (each >= _APART_S[0]) * (each <= _APART_S[1]) for each in (-after_s, after_s))
     return [shot.start + int(each.argmax()) for each in (merit, *sides) if each.any()]
