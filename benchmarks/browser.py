@@ -176,7 +176,7 @@ class Visitor:
                 self.page.keyboard.press("Escape")
 
     def draw(self, *points: tuple[float, float]) -> None:
-        """Drag the real mouse through points given in shares of the picture."""
+        """Drag the real mouse through points given in normalized coordinates."""
         settled = "[data-test-script-state=notRunning] .st-key-canvas[data-ready]"
         brush = self.page.locator(f"{settled} canvas.upper-canvas").first
         brush.hover()
@@ -218,7 +218,7 @@ class Visitor:
         expect(self.pictures.last).not_to_have_attribute("data-time", shown or "")
 
     def seconds_to_result(self, address: str, video: Path) -> float:
-        """From choosing a file on a settled page until its result plays; on a long clip, its first stretch.
+        """From choosing a file on a settled page until its result plays; on a long clip, its first chunk.
 
         Correct does not play by itself, so there it is until the mask is drawn.
         """

@@ -14,7 +14,7 @@ import numpy as np
 
 import engine
 from engine.audio.level import frame_energy
-from engine.methods.paper_footage import Footage, greys, one_blas_thread
+from engine.methods.paper_footage import PaperFootage, greys, one_blas_thread
 from engine.methods.registry import find_method
 from engine.methods.sparse.analysis import intervals, problem
 from engine.methods.sparse.pursuit import basis_pursuit
@@ -40,7 +40,7 @@ def whole_problem(features: np.ndarray, target: np.ndarray) -> np.ndarray:
 @one_blas_thread
 def sparse_against_whole(clip: engine.Clip, pixels: int) -> None:
     settings = SparseSettings(picture_pixels=pixels)
-    footage = Footage.of(clip, pixels)
+    footage = PaperFootage.of(clip, pixels)
     frames = np.array(list(greys(footage.held(ignore, fewest=1))), np.float32)
     energy = frame_energy(clip, footage.rate_hz, len(frames))
     transform = WaveletTransform(frames.shape[1:], settings.wavelet, settings.levels)

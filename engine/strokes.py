@@ -52,8 +52,8 @@ class Stroke(BaseModel):
 _WANTED = {
     "time": "a time in seconds, such as 1.2",
     "label": 'the label "source" or "background"',
-    "points": f"1 to {MOST_POINTS:,} points as [x, y] in shares of the picture, from 0 to 1, not in pixels",
-    "width": "a width as a share of the picture's, above 0 and at most 1",
+    "points": f"1 to {MOST_POINTS:,} points as [x, y] in normalized coordinates, from 0 to 1, not in pixels",
+    "width": "a width as a fraction of the picture's, above 0 and at most 1",
     "source": f"a source from 1 to {MOST_SOURCES}",
     "extent": 'the extent "part", "object" or "player"',
 }

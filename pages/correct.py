@@ -26,7 +26,7 @@ from pages.parts.tab import bound
 
 WAYS = {"seeds": "Follow the object", "paper": "As in the paper"}
 WAYS_HELP = (
-    "Following carries each stroke along the motion, through the whole shot. "
+    "The marked object is segmented again, and tracked through the whole shot. "
     "The paper's way blends the stroked frames into the method's map."
 )
 HINT = (

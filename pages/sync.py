@@ -1,4 +1,4 @@
-"""Sync: how far the sound is from the picture, how sure that is, and the repaired file."""
+"""Sync: how far the sound is from the picture, with what confidence, and the repaired file."""
 
 from dataclasses import replace
 from functools import partial

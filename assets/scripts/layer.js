@@ -75,7 +75,7 @@ export function soundsAt(source, time) {
   return source.spans_s.some(([start, end]) => start <= time && time < end);
 }
 
-/** x0, y0, x1, y1 in shares of the picture, or null while the source is out of it. */
+/** x0, y0, x1, y1 in normalized coordinates, or null while the source is out of it. */
 export function boxAt(source, time) {
   return source.boxes[nearestIndex(source.masks.times_s, time)];
 }

@@ -83,7 +83,7 @@ def extract_audio(clip: Clip, frame_rate_hz: float, progress: Progress) -> Audio
     for block in measure_spectra(clip.sound_blocks(SAMPLE_RATE_HZ)):
         measures[count : count + len(block)] = block
         count += len(block)
-        progress(Update(min(1.0, count / RATE_HZ / clip.duration_s), "Listening"))
+        progress(Update(min(1.0, count / RATE_HZ / clip.duration_s), "Reading the sound"))
     return describe_spectra(measures[:count], clip.start_s, frame_rate_hz)
 
 

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from engine.storage.chunks import StoredChunks
 
 Video: TypeAlias = str | os.PathLike[str] | Clip
-"""A file, or a clip from `open_clip`, which also takes a time range and a sound track."""
+"""A file, or a clip from `open_clip`, which also takes a time range and an audio track."""
 
 
 def as_clip(video: Video, audio: str | os.PathLike[str] | None = None) -> Clip:

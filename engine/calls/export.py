@@ -68,7 +68,7 @@ def export_result(
 def plan_reframe(
     video: Video, location: Location, framing: Framing = DEFAULT_FRAMING, *, progress: Progress = ignore
 ) -> ReframePlan:
-    """An auto-reframe's segments and crops, and the stretches in which it has no source to follow."""
+    """An auto-reframe's segments and crops, and the spans in which it has no source to follow."""
     return plan(_analysed_part(video, location), location, framing, progress)
 
 

@@ -22,7 +22,7 @@ def rank_regions(
 ) -> list[RegionScore]:
     """Rank boxes by how well what moves in each keeps time with the sound, best first.
 
-    A box is x0, y0, x1, y1 in shares of the picture. With `time_s`, it holds what is in it at that time,
+    A box is x0, y0, x1, y1 in normalized coordinates. With `time_s`, it holds what is in it at that time,
     wherever that moves within the shot; without, whatever is in it for most of each shot.
     """
     if find_method("track", method).name == "appearance":

@@ -15,7 +15,7 @@ import typer
 
 from engine.cli.folders import OutputFolder, folders_for
 from engine.cli.items import Item, opened
-from engine.cli.options import Batch, Span
+from engine.cli.options import Batch, Selection
 from engine.cli.terminal import complain_about, progress_bar, say
 from engine.errors import explain
 from engine.files import check_writable, clear_scratch, to_json
@@ -55,7 +55,7 @@ def run_batch(
     folders = folders_for(find_videos(batch.videos, skip=batch.out), batch.out)
     calls: dict[Path, _Call] = {
         video: partial(
-            _outcome, answer_for, video, folder, batch.span, audio, batch.option_files, batch.no_cache
+            _outcome, answer_for, video, folder, batch.selection, audio, batch.option_files, batch.no_cache
         )
         for video, folder in folders.items()
     }
@@ -114,7 +114,7 @@ def _outcome(
     answer_for: Callable[[Item], Answer],
     video: Path,
     folder: Path,
-    span: Span,
+    selection: Selection,
     audio: Path | None,
     option_files: Sequence[Path],
     no_cache: bool,
@@ -125,7 +125,7 @@ def _outcome(
     try:
         with (
             use_cache(NO_CACHE) if no_cache else nullcontext(),
-            opened(video, span, folder, progress, audio, option_files) as item,
+            opened(video, selection, folder, progress, audio, option_files) as item,
         ):
             answer = answer_for(item)
     except Exception as error:

@@ -12,7 +12,7 @@ from engine.errors import InputError
 
 Way = Annotated[
     Literal["seeds", "paper"] | None,
-    typer.Option(help="seeds (the default): strokes travel with the object. paper: they edit the heat."),
+    typer.Option(help="seeds (the default): segment the marked object again. paper: edit the heat map."),
 ]
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from engine.cli.folders import OutputFolder
-from engine.cli.options import DEFAULT_OUT, AsJson, Masks, Out, Quiet, Span, pairs_from, settings_from
+from engine.cli.options import DEFAULT_OUT, AsJson, Masks, Out, Quiet, Selection, pairs_from, settings_from
 from engine.cli.terminal import complain_about, progress_bar, say
 from engine.files import to_json
 from engine.methods.registry import DEFAULT_METHOD, methods_for
@@ -67,7 +67,7 @@ Collar = Annotated[
 def evaluate(
     videos: Videos,
     reference: References,
-    span: Span,
+    selection: Selection,
     methods: Methods = None,
     assignments: Assignments = None,
     predictions: Predictions = None,
@@ -94,7 +94,9 @@ def evaluate(
     settings = _settings_by_method(chosen, pairs_from(assignments, "--set"))
     paths = find_videos(videos, skip=out)
     inputs = [reference, *models.values(), *([categories] if categories else [])]
-    asked = to_json([[absolute(path) for path in (*paths, *inputs)], settings, span.keywords, masks, collar])
+    asked = to_json(
+        [[absolute(path) for path in (*paths, *inputs)], settings, selection.keywords, masks, collar]
+    )
     with OutputFolder(out, hashlib.sha256(asked.encode()).hexdigest(), inputs) as folder:
         with progress_bar("Evaluating", quiet) as progress:
             rows = evaluate_many(
@@ -106,7 +108,7 @@ def evaluate(
                 categories=categories,
                 masks=masks,
                 collar_s=collar,
-                clip_options=span.keywords,
+                clip_options=selection.keywords,
                 progress=progress,
             )
         write_report(rows, folder.target)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import engine
 from engine.cli.folders import OutputFolder, video_folder
-from engine.cli.options import Choice, Span
+from engine.cli.options import Choice, Selection
 from engine.errors import InputError
 from engine.files import SAVED_WORK_SUFFIX, safe_name, scratch_folder
 from engine.progress import Progress, between
@@ -129,26 +129,31 @@ class Item:
 
 @contextmanager
 def opened(
-    path: Path, span: Span, wanted: Path, progress: Progress, audio: Path | None, option_files: Sequence[Path]
+    path: Path,
+    selection: Selection,
+    wanted: Path,
+    progress: Progress,
+    audio: Path | None,
+    option_files: Sequence[Path],
 ) -> Iterator[Item]:
     with (
-        _read(path, span, audio) as (clip, work, came_inside),
+        _read(path, selection, audio) as (clip, work, came_inside),
         video_folder(wanted, path, clip.fingerprint, [clip.path, *option_files]) as folder,
     ):
         yield Item(path, clip, folder, progress, work, came_inside)
 
 
 @contextmanager
-def _read(path: Path, span: Span, audio: Path | None) -> Iterator[tuple[Clip, Work | None, bool]]:
+def _read(path: Path, selection: Selection, audio: Path | None) -> Iterator[tuple[Clip, Work | None, bool]]:
     if os.path.isdir(path):  # noqa: PTH112 - never raises
         raise InputError(f"{path} holds no video.")
     if path.suffix.lower() != SAVED_WORK_SUFFIX:
-        yield engine.open_clip(path, audio=audio, **span.keywords), None, False
+        yield engine.open_clip(path, audio=audio, **selection.keywords), None, False
         return
     from engine.storage.saved import open_work, unpack_video
 
-    if span.chosen:
-        raise InputError(f"{path.name} has its own range and sound track: leave those options out.")
+    if selection.chosen:
+        raise InputError(f"{path.name} has its own range and audio track: leave those options out.")
     work = open_work(path)
     name = safe_name(work.clip.name)
     with scratch_folder() as unpacked:

@@ -118,7 +118,7 @@ def method_option(task: Task) -> Any:
 
 
 @dataclass(frozen=True)
-class Span:
+class Selection:
     """Which part of each video is used."""
 
     start: Annotated[
@@ -126,12 +126,12 @@ class Span:
     ] = None
     end: Annotated[float | None, typer.Option(parser=seconds, metavar="TIME", help="End here.")] = None
     sound_track: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Listen to this sound track, counted from 1.")
+        int | None, typer.Option(min=1, metavar="N", help="The audio track, counted from 1.")
     ] = None
 
     @property
     def chosen(self) -> bool:
-        return self != Span()
+        return self != Selection()
 
     @property
     def keywords(self) -> dict[str, Any]:
@@ -148,7 +148,7 @@ class Batch:
         list[Path], typer.Argument(metavar="VIDEO", help="Videos, folders or saved work.", readable=False)
     ]
     out: Out = DEFAULT_OUT
-    span: Span = Span()
+    selection: Selection = Selection()
     as_json: AsJson = False
     quiet: Quiet = False
     no_cache: Annotated[bool, typer.Option("--no-cache", help="Neither read nor keep cached results.")] = (

@@ -13,7 +13,7 @@ from engine.cli.options import (
     Assignments,
     Out,
     Quiet,
-    Span,
+    Selection,
     method_option,
     pairs_from,
     settings_from,
@@ -39,14 +39,14 @@ Tolerance = Annotated[
     str | None,
     typer.Option(
         metavar="EARLY,LATE",
-        help=f"Exit with {OUT_OF_TOLERANCE} if a clip is surely further out than these ms, as in 45,125.",
+        help=f"Exit with {OUT_OF_TOLERANCE} if an offset's whole interval is past these ms, as in 45,125.",
     ),
 ]
 
 
 def screen(
     inputs: Inputs,
-    span: Span,
+    selection: Selection,
     out: Out = DEFAULT_OUT,
     table_format: Format = "csv",
     method: Annotated[str | None, method_option("locate")] = None,
@@ -69,7 +69,7 @@ def screen(
 
     method, limits_ms = method or DEFAULT_METHOD, _limits_ms(tolerance)
     settings = ScreenSettings(
-        method, settings_from(pairs_from(assignments, "--set"), "locate", method), **span.keywords
+        method, settings_from(pairs_from(assignments, "--set"), "locate", method), **selection.keywords
     )
     check_writable(out)
     videos, target = find_videos(expand_lists(inputs), skip=out), out / f"screen.{table_format}"

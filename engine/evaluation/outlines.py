@@ -15,7 +15,7 @@ from engine.media import Clip
 
 @dataclass(frozen=True)
 class Outline:
-    """A polygon around a source at `time_s`, as (x, y) in shares of the picture. No points: no source."""
+    """A polygon around a source at `time_s`, as (x, y) in normalized coordinates. No points: no source."""
 
     time_s: float
     points: tuple[tuple[float, float], ...]

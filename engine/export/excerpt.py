@@ -1,4 +1,4 @@
-"""A clip's range and sound track as a file of their own, which holds nothing else of the original."""
+"""A clip's range and audio track as a file of their own, which holds nothing else of the original."""
 
 from __future__ import annotations
 

@@ -2,6 +2,6 @@
 
 from engine.media.clip import Clip
 from engine.media.opening import open_clip
-from engine.media.sound import SoundTrack
+from engine.media.sound import AudioTrack
 
-__all__ = ["Clip", "SoundTrack", "open_clip"]
+__all__ = ["AudioTrack", "Clip", "open_clip"]

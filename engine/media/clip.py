@@ -16,7 +16,7 @@ from engine.media.container import MediaFile
 from engine.media.decode import TimedFrame, as_shown, decoded_frames
 from engine.media.pixels import Converter, PixelFormat, Yuv
 from engine.media.recording import Recording
-from engine.media.sound import SoundTrack, sound_between, to_mono, to_stereo
+from engine.media.sound import AudioTrack, sound_between, to_mono, to_stereo
 from engine.media.survey import Survey
 
 SAME_S = 0.0006  # two times this close are one: Matroska rounds to milliseconds
@@ -77,7 +77,7 @@ class Clip:
         return self.survey.picture.end_s
 
     @property
-    def sound_tracks(self) -> tuple[SoundTrack, ...]:
+    def sound_tracks(self) -> tuple[AudioTrack, ...]:
         return self.survey.sound_tracks
 
     @property
@@ -90,7 +90,7 @@ class Clip:
         return self.file.fingerprint
 
     @property
-    def heard(self) -> tuple[MediaFile, SoundTrack]:
+    def heard(self) -> tuple[MediaFile, AudioTrack]:
         """Where the sound comes from. Raises `MediaError` if there is none."""
         if self.recording:
             return self.recording.file, self.recording.track

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from engine.errors import MediaError
 from engine.media.container import Clock, MediaFile
-from engine.media.sound import SoundTrack, is_audible
+from engine.media.sound import AudioTrack, is_audible
 from engine.media.survey import likeliest_tracks, sound_track
 
 
@@ -15,7 +15,7 @@ class Recording:
     """One audio track of a file, on a clock that starts with its first sample."""
 
     file: MediaFile
-    track: SoundTrack
+    track: AudioTrack
     length_s: float
 
 
@@ -41,7 +41,7 @@ def open_recording(file: MediaFile) -> Recording:
     raise MediaError(f"{file.name} is silent.")
 
 
-def _length_s(file: MediaFile, track: SoundTrack) -> float:
+def _length_s(file: MediaFile, track: AudioTrack) -> float:
     ends_s = (
         file.clock.time_s(packet) + (packet.duration or 0) * float(packet.time_base)
         for packet in file.packets(track.stream_index)

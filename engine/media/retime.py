@@ -1,4 +1,4 @@
-"""Move a sound track in time, with as little loss as the move allows."""
+"""Move an audio track in time, with as little loss as the move allows."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from av.container import OutputContainer
 
 from engine.media.container import MediaFile
 from engine.media.encode import SOUND_RATE_HZ
-from engine.media.sound import SoundTrack, keeping, sound_between
+from engine.media.sound import AudioTrack, keeping, sound_between
 
 AAC_SAMPLES = 1024
 AAC_OPTIONS = {"aac_coder": "twoloop"}  # the default coder of FFmpeg 9 can hang on sparse sound
@@ -46,7 +46,7 @@ class Retiming:
     """One track on its way into a file whose timestamps are `zero_s` when the player's clock is at 0."""
 
     file: MediaFile
-    track: SoundTrack
+    track: AudioTrack
     shifts: Sequence[Shift]
     zero_s: float
 
@@ -136,7 +136,7 @@ def add_encoder(output: OutputContainer, source: av.AudioStream, muxer: str) -> 
     return stream
 
 
-def add_recorder_encoder(output: OutputContainer, track: SoundTrack, muxer: str) -> av.AudioStream:
+def add_recorder_encoder(output: OutputContainer, track: AudioTrack, muxer: str) -> av.AudioStream:
     """A stream at video's usual rate: PCM with all channels where that is usual, else at most stereo."""
     name = FOR_RECORDER.get(muxer, "aac")
     channels = track.channels if name.startswith(LOSSLESS) else min(track.channels, 2)

@@ -1,4 +1,4 @@
-"""Decode a sound track onto the player's clock, and mix it down."""
+"""Decode an audio track onto the player's clock, and mix it down."""
 
 from __future__ import annotations
 
@@ -23,8 +23,8 @@ Mix = Callable[[av.AudioLayout], np.ndarray]
 
 
 @dataclass(frozen=True)
-class SoundTrack:
-    """One of a file's sound tracks. `index` counts them from 0, and is what `sound_track` takes."""
+class AudioTrack:
+    """One of a file's audio tracks. `index` counts them from 0, and is what `sound_track` takes."""
 
     index: int
     stream_index: int
@@ -43,7 +43,7 @@ class SoundTrack:
 
 
 def sound_between(
-    file: MediaFile, track: SoundTrack, start_s: float, end_s: float, rate_hz: float, mix: Mix
+    file: MediaFile, track: AudioTrack, start_s: float, end_s: float, rate_hz: float, mix: Mix
 ) -> Iterator[np.ndarray]:
     """(channels, N) float32 blocks of a second that run without a gap. Holes are filled with silence."""
     count, second = round((end_s - start_s) * rate_hz), round(rate_hz)
@@ -64,7 +64,7 @@ def sound_between(
 
 
 def _placed(
-    file: MediaFile, track: SoundTrack, start_s: float, end_s: float, rate_hz: float, mix: Mix
+    file: MediaFile, track: AudioTrack, start_s: float, end_s: float, rate_hz: float, mix: Mix
 ) -> Iterator[tuple[int, np.ndarray]]:
     """Pieces of sound, each with its position in samples from `start_s`. The last is empty and lies far off.
 
@@ -118,7 +118,7 @@ def _whole_rates(from_hz: int, to_hz: float) -> tuple[int, int]:
     return times * ratio.denominator, times * ratio.numerator
 
 
-def _decoded(file: MediaFile, track: SoundTrack, from_s: float) -> Iterator[av.AudioFrame]:
+def _decoded(file: MediaFile, track: AudioTrack, from_s: float) -> Iterator[av.AudioFrame]:
     for packet in file.packets(track.stream_index, from_s):
         try:
             frames = packet.decode()
@@ -171,6 +171,6 @@ def to_mono(stereo_blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
         yield (left + signs * right) / 2
 
 
-def is_audible(file: MediaFile, track: SoundTrack, start_s: float, end_s: float) -> bool:
+def is_audible(file: MediaFile, track: AudioTrack, start_s: float, end_s: float) -> bool:
     blocks = sound_between(file, track, start_s, end_s, 16_000, to_stereo)
     return any(np.ptp(block, axis=1).max() > 2 * SILENCE for block in blocks)

@@ -19,7 +19,7 @@ from engine.media import matroska
 from engine.media.container import Clock, MediaFile, readable, seek, spliced, tag_text
 from engine.media.decode import Picture, decoded_frames
 from engine.media.pixels import HDR_CURVES
-from engine.media.sound import SoundTrack
+from engine.media.sound import AudioTrack
 
 RESTARTING = ("mpegts", "mpeg")  # containers whose clock may restart, so that every packet must be seen
 HEAD_PACKETS = 3000
@@ -36,7 +36,7 @@ class Survey:
     ----------
     end_s : where the last of its streams ends.
     stream_kinds : for each stream "video", "audio", "subtitle", "data", "attachment" or "cover".
-    likeliest_tracks : the indices of the sound tracks that can be decoded, the one to prefer first.
+    likeliest_tracks : the indices of the audio tracks that can be decoded, the one to prefer first.
     cut_short : the file ends before its header says it does.
     """
 
@@ -46,7 +46,7 @@ class Survey:
     picture: Picture
     end_s: float
     stream_kinds: tuple[str, ...]
-    sound_tracks: tuple[SoundTrack, ...]
+    sound_tracks: tuple[AudioTrack, ...]
     likeliest_tracks: tuple[int, ...]
     cut_short: bool
 
@@ -238,12 +238,12 @@ def _claimed_end_s(container: InputContainer, picture: av.VideoStream, kind: str
     return 0.0 if kind in RESTARTING else (container.duration or 0) / av.time_base
 
 
-def sound_track(index: int, stream: av.AudioStream) -> SoundTrack:
+def sound_track(index: int, stream: av.AudioStream) -> AudioTrack:
     tags = {key.lower(): tag_text(value) for key, value in stream.metadata.items()}
     language, title = tags.get("language", "und"), tags.get("title") or tags.get("name", "")
     codec = stream.codec_context
     facts = (codec.name, codec.channels, codec.layout.name, codec.rate) if codec else ("unknown", 0, "", 0)
-    return SoundTrack(index, stream.index, *facts, "" if language == "und" else language, title)
+    return AudioTrack(index, stream.index, *facts, "" if language == "und" else language, title)
 
 
 def likeliest_tracks(sounds: tuple[av.AudioStream, ...]) -> tuple[int, ...]:

@@ -29,7 +29,7 @@ MOST_HELD_PIXELS = 45_000_000
 
 
 @dataclass(frozen=True)
-class Footage:
+class PaperFootage:
     """A clip at a method's work size and frame rate."""
 
     clip: Clip
@@ -37,7 +37,7 @@ class Footage:
     rate_hz: float
 
     @classmethod
-    def of(cls, clip: Clip, pixels: int) -> Footage:
+    def of(cls, clip: Clip, pixels: int) -> PaperFootage:
         width, height = (max(side, SHORTEST_SIDE_PX) for side in clip.size_for(pixels, 2))
         return cls(clip, (width, height), clip.fps / math.ceil(clip.fps / FASTEST_HZ))
 

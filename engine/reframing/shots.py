@@ -74,7 +74,7 @@ class ShotSummary:
             )[3]
             places.append(((x + 0.5) / width, (y + 0.5) / height) if each.any() else (0.5, 0.5))
         held = ((np.array(self.times_s) - self.times_s[0]) // HOLD_S).astype(int)
-        # The last stretch may be too short for a window of its own.
+        # The last part may be too short for a window of its own.
         last = max(round((self.times_s[-1] - self.times_s[0]) / HOLD_S) - 1, 0)
         return np.array(places)[np.minimum(held, min(last, len(places) - 1))]
 

@@ -73,7 +73,7 @@ def offset_curve(offset: Offset) -> go.Figure:
 def offset_over_time(offset: Offset) -> go.Figure:
     """Each short window's offset and the line fitted to them, over the band that viewers do not notice.
 
-    A strip along the bottom shows which stretches gave evidence.
+    A strip along the bottom shows which spans gave evidence.
     """
     figure = blank_chart("Time (s)", "Sound late by (ms)")
     times_s = [time_s for piece in offset.pieces for time_s in (piece.start_s, piece.end_s, None)]

@@ -52,7 +52,7 @@ def how_it_works(location: Location) -> list[DiagnosticPanel]:
 
 
 def _synchrony(steps: SynchronyDiagnostics, offset: Offset | None) -> Iterator[DiagnosticPanel]:
-    caption = "Brighter places move more in time with the sound than chance allows."
+    caption = "Brighter regions move more in time with the sound than chance allows."
     yield DiagnosticPanel("Evidence", caption, picture=_heat_over(steps.picture, steps.evidence))
     if offset is not None and len(offset.lags_ms):
         caption = (

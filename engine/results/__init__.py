@@ -1,4 +1,4 @@
-"""What the methods answer. Times are seconds on the file's own clock; places are shares of the picture."""
+"""What the methods answer. Times are seconds on the file's own clock; coordinates are normalized."""
 
 from engine.results.location import Face, Location, Loudness, Source
 from engine.results.maps import MapSequence

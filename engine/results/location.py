@@ -25,9 +25,9 @@ class Source:
     Attributes
     ----------
     id : 1, 2, … with the main source first.
-    masks : how surely each pixel belongs to the whole object; 128 or more is inside.
+    masks : the confidence that each pixel belongs to the whole object; 128 or more is inside.
     boxes : (T, 4) x0, y0, x1, y1 of the sounding part at `times_s`; NaN while it is out of the picture.
-    activity : (T,) how surely it is sounding, from 0 to 1.
+    activity : (T,) the confidence that it is sounding, from 0 to 1.
     spans_s : (start, end) of each span in which it sounds.
     events_s : (onset, offset) of each single sound within those spans, such as a bark or a blow.
     kind : for a "face", the boxes hold the head.

@@ -38,7 +38,7 @@ class Offset:
     interval_ms : the offsets that fit about as well as the guess.
     rivals_ms : other offsets that a rhythm fits.
     pieces : the offset over time; more than one piece means jumps.
-    lags_ms, curve, chance : the method's score at each offset tried, and the score that luck reaches.
+    lags_ms, curve, chance : the method's score at each offset tried, and its significance threshold.
     window_times_s, window_offsets_ms : the offset of each short window that has a clear one.
     score : −log10 of the chance that an unrelated sound matches so well; None if the method has no such test.
     searched_ms : the earliest and the latest offset that was tried.

@@ -1,4 +1,4 @@
-"""Stretches of time, and how they are made from a flag for each frame."""
+"""Spans of time, and how they are made from a flag for each frame."""
 
 from __future__ import annotations
 

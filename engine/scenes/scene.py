@@ -125,7 +125,7 @@ class Scene:
         return self.masks_at(time_s, size_px)[self.sounding_at(time_s)].any(0)
 
     def boxes_at(self, time_s: float) -> np.ndarray:
-        """(sources, 4) x0, y0, x1, y1 in shares of the picture, covered or not; NaN if out of the picture."""
+        """(sources, 4) normalized x0, y0, x1, y1, covered or not; NaN if out of the picture."""
         boxes = np.full((self.source_count, 4), np.nan)
         for box, mask in zip(boxes, _stage_for(self).masks(time_s, self.size_px, visible=False), strict=True):
             x, y, width, height = cv2.boundingRect(mask.view(np.uint8))

@@ -11,7 +11,7 @@ import numpy as np
 SOUND_RATE_HZ = 48_000
 Spans: TypeAlias = tuple[tuple[float, float], ...]
 Wave: TypeAlias = Callable[[np.ndarray, float, float, np.random.Generator], np.ndarray]
-"""Samples from: times since the onset, the event's length in seconds, the player's pitch (about 1), luck."""
+"""Samples from: times since the onset, the event's length in seconds, the pitch (about 1), a generator."""
 
 _VOWEL_FORMANTS_HZ = (
     (730, 1090, 2440),

@@ -74,7 +74,7 @@ def extract_chunks(clip: Clip, detector: FaceDetector, progress: Progress) -> It
             for number, frame in enumerate(islice(frames, part.stop - part.start), part.start):
                 builder.add(frame)
                 if number % 16 == 0:
-                    progress(Update(number / count, "Watching and listening"))
+                    progress(Update(number / count, "Analysing the picture"))
             if builder.breaks:
                 yield builder.take(clip.start_s + part.start / rate_hz)
 

@@ -6,7 +6,7 @@ import pytest
 from engine.errors import AnalysisError, Cancelled, LimitError, SoundsightError
 from engine.media import open_clip
 from engine.media.encode import write_video
-from engine.methods.paper_footage import Footage
+from engine.methods.paper_footage import PaperFootage
 from engine.methods.registry import METHODS
 from engine.progress import ignore
 from engine.render.diagnostics import how_it_works
@@ -87,4 +87,6 @@ def test_it_can_be_cancelled(method, tmp_path):
 
 def test_a_larger_picture_shortens_the_longest_clip(tmp_path):
     with pytest.raises(LimitError, match="at most 23 s"):
-        Footage(made(tmp_path / "long.mp4", seconds=24, size=(16, 16)), (320, 240), 25).held(ignore, fewest=1)
+        PaperFootage(made(tmp_path / "long.mp4", seconds=24, size=(16, 16)), (320, 240), 25).held(
+            ignore, fewest=1
+        )

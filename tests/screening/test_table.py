@@ -150,7 +150,7 @@ def test_names_stay_text_and_numbers_stay_numbers(screened):
     assert [json.loads(line)["file"] for line in Path("screen.jsonl").read_text().splitlines()] == names
 
 
-def test_only_a_sure_offset_is_out_of_tolerance():
+def test_only_a_confident_offset_is_out_of_tolerance():
     def out(earliest_ms, latest_ms, confident=True, **more):
         return Row("a", confident=confident, earliest_ms=earliest_ms, latest_ms=latest_ms, **more).out_of(
             45, 125

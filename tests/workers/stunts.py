@@ -21,7 +21,7 @@ def read_input(progress):
 
 
 def until(path, progress):
-    progress(Update(0.5, "Half way", partial="first stretch"))
+    progress(Update(0.5, "Half way", partial="first chunk"))
     while not path.exists():
         progress(Update(0.6, "Waiting for the test"))
         time.sleep(0.01)

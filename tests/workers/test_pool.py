@@ -72,7 +72,7 @@ def test_a_partial_result_outlasts_later_updates_and_cancelling_keeps_the_proces
     process = pool.submit("a", stunts.pid).result()
     job = pool.submit("a", partial(stunts.until, tmp_path / "never"))
     wait_for_stage(job, "Waiting for the test")
-    assert (job.update.share, job.update.partial) == (0.6, "first stretch")
+    assert (job.update.share, job.update.partial) == (0.6, "first chunk")
     job.cancel()
     with pytest.raises(Cancelled):
         job.result()

@@ -1,4 +1,4 @@
-"""Tracking: align the busy places, let the sound choose one, and learn its appearance."""
+"""Tracking: align the moving patches, let the sound choose one, and learn its appearance."""
 
 from __future__ import annotations
 

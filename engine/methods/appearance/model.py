@@ -21,7 +21,7 @@ from engine.methods.appearance.information import (
 )
 from engine.methods.appearance.patches import components, cut, vectors
 from engine.methods.appearance.settings import PAPER_PIXELS, AppearanceSettings
-from engine.methods.paper_footage import Footage, greys
+from engine.methods.paper_footage import PaperFootage, greys
 from engine.progress import Progress
 
 FEWEST_FRAMES = 48
@@ -76,7 +76,7 @@ class AppearanceModel:
 class Learner:
     """A clip's grey float32 frames and (T, bins) periodograms, and the steps that are run on them."""
 
-    footage: Footage
+    footage: PaperFootage
     frames: Sequence[np.ndarray]
     spectra: np.ndarray
     sound: Samples
@@ -85,7 +85,7 @@ class Learner:
     @classmethod
     def of(cls, clip: Clip, settings: AppearanceSettings, progress: Progress) -> Learner:
         """Raises `AnalysisError` if the clip is still, silent or too short."""
-        footage = Footage.of(clip, settings.picture_pixels)
+        footage = PaperFootage.of(clip, settings.picture_pixels)
         sound = clip.sound(SOUND_RATE_HZ)
         footage.require_sound(np.square(sound))
         frames = [grey - np.float32(128) for grey in greys(footage.held(progress, fewest=FEWEST_FRAMES))]

@@ -25,7 +25,7 @@ def cut(frames: Sequence[np.ndarray], poses: np.ndarray, side_px: int) -> np.nda
 
 @cache
 def taper(side_px: int) -> np.ndarray:
-    """(side, side) weights of unit length that fade outwards, so that a patch's backdrop counts for less."""
+    """(side, side) weights of unit length that fade outwards, so that a patch's background counts less."""
     radius = np.hypot(*(np.indices((side_px, side_px)) - (side_px - 1) / 2)) / (side_px / 2)
     weights = np.cos(np.minimum(radius, 1) * np.pi / 2)
     return (weights / np.linalg.norm(weights)).astype(np.float32)

@@ -48,7 +48,7 @@ def motion_paths(frames: Sequence[np.ndarray], side_px: int, count: int) -> list
     energy = gaussian_filter1d(
         [change(max(index, 1)) for index in range(len(frames))], _STEADY_FRAMES, axis=0
     )
-    # With a ceiling, and a price on moving, a path stays with one thing and does not chase each flash.
+    # With a ceiling, and a penalty on moving, a path stays with one thing and does not chase each flash.
     energy = np.tanh(energy / (np.median(energy.max(axis=(1, 2))) or 1))
     y, x = np.indices(grid[::-1], np.float32)
     paths: list[np.ndarray] = []

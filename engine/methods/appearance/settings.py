@@ -27,7 +27,7 @@ class AppearanceSettings(MethodSettings):
         default=10, ge=1, le=30, description="How many rounds follow once the patches align."
     )
     starts: int = Field(
-        default=3, ge=1, le=8, description="How many busy places are lined up; the sound chooses among them."
+        default=3, ge=1, le=8, description="How many moving patches are aligned; the sound chooses one."
     )
     search_share: float = Field(
         default=0.2, ge=0.05, le=0.5, description="How far a round may move a patch, as a share of its side."

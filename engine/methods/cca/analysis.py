@@ -9,7 +9,7 @@ from engine.media import Clip
 from engine.methods.cca.canonical import canonical_pairs
 from engine.methods.cca.features import fewest_frames, measure
 from engine.methods.cca.settings import CcaSettings
-from engine.methods.paper_footage import Footage, one_blas_thread
+from engine.methods.paper_footage import PaperFootage, one_blas_thread
 from engine.methods.paper_maps import paper_location, smoothed, source_from_heat, to_heat
 from engine.progress import Progress, Update, between
 from engine.results import Location, MapSequence
@@ -19,7 +19,7 @@ from engine.results.diagnostics import CcaDiagnostics
 @one_blas_thread
 def locate(clip: Clip, settings: CcaSettings, progress: Progress) -> Location:
     """The paper's answer. It has no test against chance, so it always names a source."""
-    footage = Footage.of(clip, settings.picture_pixels)
+    footage = PaperFootage.of(clip, settings.picture_pixels)
     features = measure(footage, settings, between(progress, 0, 0.95), fewest=fewest_frames(settings))
     progress(Update(0.95, "Correlating"))
     pairs, count = canonical_pairs(features.visual, features.audio), settings.sources

@@ -13,7 +13,7 @@ from engine.audio.spectra import mfccs
 from engine.methods.cca.flow import motion_fields
 from engine.methods.cca.regions import Regions, cut, motion_kinds
 from engine.methods.cca.settings import FeatureSettings
-from engine.methods.paper_footage import Footage, on_all_cores
+from engine.methods.paper_footage import PaperFootage, on_all_cores
 from engine.progress import Progress, Update, between
 
 SPARE_FRAMES = 2  # with no more frames than series, any two sets correlate perfectly
@@ -61,7 +61,9 @@ def fewest_frames(settings: FeatureSettings) -> int:
     return sum(kept_series(settings)) + 2 * settings.mfccs + SPARE_FRAMES
 
 
-def measure(footage: Footage, settings: FeatureSettings, progress: Progress, *, fewest: int) -> CcaFeatures:
+def measure(
+    footage: PaperFootage, settings: FeatureSettings, progress: Progress, *, fewest: int
+) -> CcaFeatures:
     """Raises `AnalysisError` if the clip is still, silent, or has fewer than `fewest` frames."""
     sound = footage.clip.sound(SOUND_RATE_HZ)
     footage.require_sound(np.square(sound))
@@ -88,7 +90,7 @@ def measure(footage: Footage, settings: FeatureSettings, progress: Progress, *, 
 
 
 def _segment(
-    footage: Footage, settings: FeatureSettings, progress: Progress, fewest: int
+    footage: PaperFootage, settings: FeatureSettings, progress: Progress, fewest: int
 ) -> tuple[list[Regions], int, ExampleFrame]:
     """Each frame's regions, and the index and pictures of one frame. The bulky frames and flow end here."""
     frames = footage.held(between(progress, 0, 0.05), fewest=fewest)

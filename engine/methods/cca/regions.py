@@ -14,7 +14,7 @@ from skimage.segmentation import quickshift
 from engine.media import Clip
 from engine.methods.cca.flow import FlowField, motion_fields
 from engine.methods.cca.settings import FeatureSettings
-from engine.methods.paper_footage import Footage
+from engine.methods.paper_footage import PaperFootage
 from engine.progress import ignore
 from engine.results.maps import nearest_index
 from engine.vision.dense_flow import magnitude
@@ -79,7 +79,7 @@ def _places(shape: tuple[int, int]) -> np.ndarray:
 def frame_regions(clip: Clip, time_s: float, settings: FeatureSettings | None = None) -> np.ndarray:
     """(H, W) labels of the regions at one time, at the work size. Motion is scaled over nearby frames."""
     settings = settings or FeatureSettings()
-    footage = Footage.of(clip, settings.picture_pixels)
+    footage = PaperFootage.of(clip, settings.picture_pixels)
     reach_s = 3 / footage.rate_hz
     time_s = min(max(time_s, clip.start_s), clip.end_s)
     near = clip.between(max(clip.start_s, time_s - reach_s), min(clip.end_s, time_s + reach_s))

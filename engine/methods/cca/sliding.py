@@ -11,7 +11,7 @@ from engine.media import Clip
 from engine.methods.cca.canonical import orthonormal
 from engine.methods.cca.features import fewest_frames, measure
 from engine.methods.cca.settings import CcaSyncSettings
-from engine.methods.paper_footage import Footage, one_blas_thread
+from engine.methods.paper_footage import PaperFootage, one_blas_thread
 from engine.progress import Progress, Update, between
 from engine.results import Offset, OffsetPiece
 
@@ -23,7 +23,7 @@ _MAD_TO_SIGMA = 1.4826
 @one_blas_thread
 def measure_offset(clip: Clip, settings: CcaSyncSettings, progress: Progress) -> Offset:
     """The paper's offset, in whole frames. The paper gives no confidence: see `offset_from` for ours."""
-    footage = Footage.of(clip, settings.picture_pixels)
+    footage = PaperFootage.of(clip, settings.picture_pixels)
     # The sound loses a quarter of the clip at each end at most, and what is left must still be long enough.
     features = measure(footage, settings, between(progress, 0, 0.95), fewest=2 * fewest_frames(settings))
     progress(Update(0.95, "Sliding the sound along the picture"))
@@ -33,7 +33,7 @@ def measure_offset(clip: Clip, settings: CcaSyncSettings, progress: Progress) ->
     if not curve.any():
         raise AnalysisError(f"The motion or the sound of {clip.name} varies too little to correlate the two.")
     unrelated = sliding_correlation(features.visual, features.audio[::-1], reach)
-    notes = ["cca can be a few frames out even when it is sure: measure with synchrony before a repair."]
+    notes = ["cca can be a few frames out even when confident: measure with synchrony before a repair."]
     if reach < wanted:
         notes.append(f"The clip's length limits the search to ±{reach / footage.rate_hz:.1f} s.")
     return offset_from(curve, unrelated, footage, tuple(notes))
@@ -48,8 +48,10 @@ def sliding_correlation(visual: np.ndarray, audio: np.ndarray, reach: int) -> np
     return np.array([min(np.linalg.norm(product, 2), 1) if product.size else 0.0 for product in products])
 
 
-def offset_from(curve: np.ndarray, unrelated: np.ndarray, footage: Footage, notes: tuple[str, ...]) -> Offset:
-    """The curve's peak, which is sure if it stands alone and far above the `unrelated` curve's spread."""
+def offset_from(
+    curve: np.ndarray, unrelated: np.ndarray, footage: PaperFootage, notes: tuple[str, ...]
+) -> Offset:
+    """The curve's peak: confident if it stands alone and far above the `unrelated` curve's spread."""
     frame_ms = 1000 / footage.rate_hz
     lags_ms = (np.arange(len(curve)) - len(curve) // 2) * frame_ms
     # Fisher's z makes a correlation's spread the same at any height.

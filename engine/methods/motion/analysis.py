@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from engine.media import Clip
-from engine.methods.paper_footage import Footage
+from engine.methods.paper_footage import PaperFootage
 from engine.methods.paper_maps import paper_location, smoothed, source_from_heat, to_heat
 from engine.methods.paper_settings import MapSettings
 from engine.progress import Progress, between
@@ -19,7 +19,7 @@ from engine.vision.dense_flow import flow_between, magnitude
 
 def locate(clip: Clip, settings: MapSettings, progress: Progress) -> Location:
     """Mark what moves fastest. Raises `AnalysisError` on a still picture."""
-    footage = Footage.of(clip, settings.picture_pixels)
+    footage = PaperFootage.of(clip, settings.picture_pixels)
     width, height = footage.size_px
     diagnostics = MotionDiagnostics(
         np.zeros((height, width, 3), np.uint8), np.zeros((height, width), np.float32)

@@ -12,7 +12,7 @@ import numpy as np
 from engine.audio.level import frame_energy
 from engine.errors import AnalysisError
 from engine.media import Clip
-from engine.methods.paper_footage import SILENT_RMS, STILL_LEVELS, Footage, one_blas_thread
+from engine.methods.paper_footage import SILENT_RMS, STILL_LEVELS, PaperFootage, one_blas_thread
 from engine.methods.paper_maps import blurred, paper_location, smoothed, source_from_heat, to_heat
 from engine.methods.sparse.pursuit import basis_pursuit
 from engine.methods.sparse.settings import SparseSettings
@@ -25,7 +25,7 @@ from engine.results.diagnostics import SparseDiagnostics
 @one_blas_thread
 def locate(clip: Clip, settings: SparseSettings, progress: Progress) -> Location:
     """The paper's answer. It has no test against chance, so it always names a source."""
-    footage = Footage.of(clip, settings.picture_pixels)
+    footage = PaperFootage.of(clip, settings.picture_pixels)
     energy = frame_energy(clip, footage.rate_hz, math.ceil(clip.duration_s * footage.rate_hz))
     footage.require_sound(energy)
     width, height = footage.size_px

@@ -47,7 +47,7 @@ def locate(
     def show_start(evidence: ClipEvidence, chunk: Chunk) -> None:
         if (share := len(chunk) / chunk.rate_hz / clip.duration_s) < 0.6:
             measurement = measure_sync(evidence, NAME, settings.false_alarm_rate, end_s=chunk.times_s[-1])
-            progress(Update(share, "Watching and listening", as_location([chunk], evidence, measurement)))
+            progress(Update(share, "Analysing the picture", as_location([chunk], evidence, measurement)))
 
     chunks = Restricted(chunks, by_strokes(strokes))
     with threadpool_limits(1, "blas"):
