@@ -25,7 +25,7 @@ from engine.audio.features import (
 from engine.scoring.evidence import LEAST_OVERLAP, WINDOW_S, Offsets, lags_to_s, lags_within, with_presence
 from engine.scoring.surrogates import surrogate_steps
 from engine.series import autocovariance, even_slices, log_sum_exp, smooth
-from engine.vision.points import ACTIVITY, EFFORT, JOLT, SIGNED, Points
+from engine.vision.points import ACTIVITY, EFFORT, JOLT, OPENING, SIGNED, Points
 
 COARSE_STEP = 8
 NEAR_S, FAR_POINTS = 2.0, 40  # further from sync, only the likeliest points are tried
@@ -55,6 +55,8 @@ CORRELATIONS = (
     Correlation(SIGNED, GLIDE, 0.2),
     Correlation(SIGNED, SWELL, 0.2),
 )
+# For the lips of a face that was not detected.
+WITH_LIPS = (*CORRELATIONS, Correlation(OPENING, SWELL, 1.6), Correlation(ACTIVITY, FLUX, 0.8))
 # A point that may move either way matches both flanks of a blow. These have one peak, at the blow itself.
 TIMING = (
     Correlation(ACTIVITY, FLUX, 0.7),

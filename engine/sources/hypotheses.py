@@ -38,8 +38,15 @@ class Hypothesizer:
         talking = np.max([np.zeros(len(chunk)), *(each.belief for each in people)], axis=0)
         for points, picture in zip(chunk.views, chunk.pictures, strict=True):
             frames, motion = points.frames, motion_maps(chunk.motion[points.frames], chunk.rate_hz)
-            found = find_things(points, heard_s[frames], chunk.rate_hz, self._audio, talking[frames])
-            things = [_as_hypothesis(chunk, points, each, motion, voice) for each in found]
+            found = find_things(
+                points,
+                heard_s[frames],
+                chunk.rate_hz,
+                self._audio,
+                talking[frames],
+                voice[frames].mean() > 0.5,
+            )
+            things = [_as_hypothesis(chunk, points, each, motion, voice * talking) for each in found]
             things = [each for each in things if not _given_to_person(each, people, voice)]
             clear = [each for each in things if each is things[0] or each.evidence > 0]
             named += self._things.identify(clear, picture, frames[len(frames) // 2])
@@ -94,17 +101,23 @@ def _given_to_person(thing: Hypothesis, people: list[Hypothesis], voice: np.ndar
     centres = (thing.boxes[:, :2] + thing.boxes[:, 2:]) / 2
     is_voice = _while(thing.on, voice) > 0.35
     for index, person in sorted(enumerate(people), key=lambda each: -each[1].evidence):
-        sizes = np.tile(person.boxes[:, 2:] - person.boxes[:, :2], 2)
+        sizes, seen = np.tile(person.boxes[:, 2:] - person.boxes[:, :2], 2), np.isfinite(person.boxes[:, 0])
         on_head, on_body = (
-            _while(thing.on, ((boxes[:, :2] < centres) & (centres < boxes[:, 2:])).all(axis=1)) > 0.5
+            _while(thing.on * seen, ((boxes[:, :2] < centres) & (centres < boxes[:, 2:])).all(axis=1)) > 0.5
             for boxes in (person.boxes, person.boxes + BODY * sizes)
         )
-        if on_body and is_voice and _while(thing.on, person.belief) > 0.5:
+        if on_head and _while(thing.on, seen) > 0.25 and (is_voice or person.evidence > EVEN_ODDS):
+            # The points speak for the person where the face was lost, or throughout if they match far better.
+            stands_in = ~seen | (thing.evidence > max(0, 2 * person.evidence))
+            people[index] = replace(
+                person,
+                boxes=np.where((stands_in & ~seen)[:, None], thing.boxes, person.boxes),
+                on=np.maximum(person.on, thing.on * stands_in),
+                evidence=max(person.evidence, thing.evidence),
+                belief=np.maximum(person.belief, thing.belief * stands_in),
+            )
             return True
-        if on_head and (is_voice or person.evidence > EVEN_ODDS):
-            if thing.evidence > person.evidence:
-                on, belief = np.maximum(person.on, thing.on), np.maximum(person.belief, thing.belief)
-                people[index] = replace(person, on=on, evidence=thing.evidence, belief=belief)
+        if on_body and is_voice and _while(thing.on, person.belief) > 0.5:
             return True
     return False
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.audio.features import ONSET
 from engine.scoring.faces import SAMPLES_PER_S
-from engine.scoring.points import CORRELATIONS
+from engine.scoring.points import WITH_LIPS
 from engine.sources.markov import posterior
 from engine.vision.points import Points
 
@@ -43,7 +43,7 @@ def _fitted(points: Points, heard: np.ndarray, trust: np.ndarray, rate_hz: float
     trust = (trust / trust.sum()).astype(np.float32)
     heard = heard / np.sqrt(heard**2 @ trust + 1e-6)[:, None]
     predicted, free_weights = np.zeros_like(heard), np.zeros(len(heard))
-    for test in CORRELATIONS:
+    for test in WITH_LIPS[:-1]:
         seen = points.values(test.seen).reshape(-1, heard.shape[1])
         predicted[test.heard] += (seen @ (trust * heard[test.heard])) @ seen
         free_weights[test.heard] += len(seen) / len(points)

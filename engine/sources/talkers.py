@@ -18,8 +18,8 @@ SHARES = np.array([0.0, 0.7, 0.56, 0.48])  # of the fitted correlations that eac
 CAUTION = 0.4  # a half would be exact; less allows for weaker talkers
 MOST_AT_ONCE = 8  # people who compete within one chunk: those who match best
 # In evidence a second, for nobody in view being heard, and for each voice beyond the first.
-OFF_SCREEN_COST, OVERLAP_COST = 0.7, 0.6
-SWITCHES_PER_S = 0.45
+OFF_SCREEN_COST, OVERLAP_COST = 1.0, 0.6
+SWITCHES_PER_S = 0.25
 TALKING_SPEED, SPEED_RANGE = 1.7, (-1.0, 0.6)  # of lips, in crop pixels a second, and of the log of its ratio
 TIMBRE_WEIGHT, TIMBRE_APART_S = 1.5, 1.0
 
@@ -51,8 +51,9 @@ def find_talkers(
         [np.isin(np.arange(len(fit)), some) for n in range(len(SHARES)) for some in combinations(chosen, n)]
     )
     counts, loud = states.sum(axis=1), np.minimum(smooth(audio.loudness_at(heard_s), 0.1 * rate_hz) / 0.1, 1)
-    moving = np.log(mouths.speed.T / TALKING_SPEED + 0.3).clip(*SPEED_RANGE) + np.log(
-        mouths.prior / mouths.prior.max()
+    moving = (
+        np.log(mouths.speed.T / TALKING_SPEED + 0.3).clip(*SPEED_RANGE)
+        + np.log(mouths.prior / mouths.prior.max()) / 4
     )
     costs = OFF_SCREEN_COST * np.outer(loud * (2 * voice - 1), counts == 0) + OVERLAP_COST * (
         counts - 1
@@ -61,7 +62,7 @@ def find_talkers(
     log_likelihoods = (
         shares * (product @ states.T) - CAUTION * shares**2 * (expected @ states.T) - costs / rate_hz
     )
-    log_likelihoods += np.where(mouths.seen.T, moving, -OFF_SCREEN_COST) @ states.T / rate_hz
+    log_likelihoods += np.where(mouths.seen.T, moving, -OVERLAP_COST) @ states.T / rate_hz
 
     changed = (states[:, None] != states).sum(axis=-1)
     handover = (changed == 2) & (counts[:, None] == counts)  # one stops as another starts: a single change

@@ -8,7 +8,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.audio.features import LEVEL_SLOPE, AudioFeatures, lagged
-from engine.scoring.points import Baseline, PointScorer, heard_at, surrogates
+from engine.scoring.points import (
+    CORRELATIONS,
+    WITH_LIPS,
+    Baseline,
+    Correlation,
+    PointScorer,
+    heard_at,
+    surrogates,
+)
 from engine.series import standardized
 from engine.sources.prediction import PredictedAudio, predict_audio
 from engine.sources.turns import OWN_LAGS, best_own_lag, over_own_lags, split_into_turns, timbre_changes
@@ -46,7 +54,12 @@ class Thing:
 
 
 def find_things(
-    points: Points, heard_s: np.ndarray, rate_hz: float, audio: AudioFeatures, talking: np.ndarray
+    points: Points,
+    heard_s: np.ndarray,
+    rate_hz: float,
+    audio: AudioFeatures,
+    talking: np.ndarray,
+    is_voice: bool,
 ) -> list[Thing]:
     """The likeliest sources, best first, whether or not they beat chance.
 
@@ -54,7 +67,8 @@ def find_things(
     """
     heard, like = heard_at(audio, heard_s, OWN_LAGS), surrogates(audio, heard_s)[..., ::2]
     level = lagged(audio.series[:, LEVEL_SLOPE], audio.steps(heard_s), OWN_LAGS)
-    scorer, wanted = PointScorer(points, like), ~_around_graphics(points, level)
+    tests = WITH_LIPS if is_voice else CORRELATIONS
+    scorer, wanted = PointScorer(points, like, tests), ~_around_graphics(points, level)
     if not wanted.all() and talking.mean() < 0.5:
         # A flash or a struck skin brightens with its sound too, but at blows, or with no other source.
         rest = scorer.pooled(np.where(wanted[:, None], scorer(heard), -1e3))
@@ -67,7 +81,7 @@ def find_things(
     found = [
         thing
         for frames, baseline in turns
-        for thing in _in_turn(points, numbers, frames, heard[:, frames], baseline, rate_hz)
+        for thing in _in_turn(points, numbers, frames, heard[:, frames], baseline, tests, rate_hz)
     ]
     things: list[Thing] = []
     for thing in sorted(found, key=lambda each: -each.evidence.max()):
@@ -98,17 +112,23 @@ def _ask_again(
 def _around_graphics(points: Points, level: np.ndarray) -> np.ndarray:
     """(P,) the points around whatever brightens with the (T, L) level, as a meter or a waveform does."""
     correlations = np.abs(points.values(BRIGHTNESS)[:, 0] @ standardized(level)).max(axis=1) / len(level)
-    distances = [distances_px(points, point) for point in np.flatnonzero(correlations > GRAPHIC)]
+    distances = [distances_px(points, point) for point in np.flatnonzero(correlations > GRAPHIC).tolist()]
     return np.min([*distances, np.full(len(points), np.inf)], axis=0) < 2 * PART_PX
 
 
 def _in_turn(
-    whole: Points, numbers: np.ndarray, frames: slice, heard: np.ndarray, baseline: Baseline, rate_hz: float
+    whole: Points,
+    numbers: np.ndarray,
+    frames: slice,
+    heard: np.ndarray,
+    baseline: Baseline,
+    tests: tuple[Correlation, ...],
+    rate_hz: float,
 ) -> list[Thing]:
     things: list[Thing] = []
     while len(numbers) and len(things) < MOST_PER_TURN:
         points = whole.during(frames)[numbers]
-        scorer = PointScorer(points, heard)
+        scorer = PointScorer(points, heard, tests)
         scores = scorer(heard)
         own = over_own_lags(scores)
         best = int(np.argmax(own + scorer.log_prior))

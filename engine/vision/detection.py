@@ -70,17 +70,17 @@ class Cascade:
     """Upright faces, by the windows that nearly pass the cascade and agree with each other."""
 
     SMALLEST_PX = 20
-    SPARE_STAGES = 4
+    SPARE_STAGES = 6
     MOUTH_DOWN, HEIGHT = 0.31, 1.2  # in sides of the window
 
     def __call__(self, rgb: np.ndarray) -> list[Detection]:
         windows = face_windows(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), self.SMALLEST_PX, self.SPARE_STAGES)
         windows = windows[np.argsort(windows[:, 3])[:400]]
-        centres, sides, weights = windows[:, :2] @ [1, 1j], windows[:, 2], 0.5 ** windows[:, 3]
+        centres, sides, weights = windows[:, :2] @ [1, 1j], windows[:, 2], 0.6 ** windows[:, 3]
         apart = np.abs(centres - centres[:, None]) / sides[:, None]
         alike = (apart < 0.3) & (np.abs(np.log(sides / sides[:, None])) < 0.4)
         support, faces = alike @ weights, []
-        while (confidence := 1 - math.exp(-support.max(initial=0) / 1.4)) >= LEAST_CONFIDENCE:
+        while (confidence := 1 - 0.58 * math.exp(-support.max(initial=0) / 3)) >= LEAST_CONFIDENCE:
             shares = alike[best := support.argmax()] * weights / support.max()
             centre, side = complex(shares @ centres), float(shares @ sides)
             faces.append(

@@ -20,8 +20,9 @@ from engine.vision.shots import bridged
 SCAN_EVERY_S = 0.5
 SCAN_PIXELS = (448 * 252, 896 * 504)  # of a usual scan, and of a close one
 SCANS_PER_CLOSE_SCAN = 10  # unless a face is so small that only close scans are sure to find it
+LEAST_TO_START = 0.6  # a less confident detection only keeps a track going
 SMALL_FACE_PX, SURE = 17, 0.7
-LONGEST_UNSEEN_S = 2.0  # a face that the detector misses, as when it turns away, is followed for this long
+LONGEST_UNSEEN_S = 4.0  # a face that the detector misses, as when it turns away, is followed for this long
 HEAD = np.array([-0.47, -0.68, 0.47, 0.54])  # x0, y0, x1, y1 from the face's centre, in its heights
 _NOSE_BRIDGE_PX = np.array([[32, 22]], np.float32)  # a part that speech does not move
 _NOSE_WINDOW_PX = (31, 19)
@@ -120,6 +121,8 @@ class FaceTracker:
                 unmatched.remove(track)
                 track.pose, track.crop, track.unseen_frames = pose, crop, 0
                 track.poses[-1] = pose
+            elif found.confidence < LEAST_TO_START:
+                continue
             else:
                 track = _Track(next(self._numbers), self._count, pose, crop, 0, [pose], [(crop, crop)])
                 self._live.append(track)

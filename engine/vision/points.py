@@ -20,7 +20,10 @@ COUNTS = (320, 130)  # of small patches, and of patches twice as wide
 RIDGE = 0.7
 MEMORY_S = 0.6  # beyond this, a series resembles itself only through rhythm
 STEPS_PER_UNIT = 24  # of a stored series
-ACTIVITY, JOLT, EFFORT, BRIGHTNESS, SIGNED = slice(0, 1), slice(1, 2), slice(2, 3), slice(3, 4), slice(4, 14)
+ACTIVITY, JOLT, EFFORT, BRIGHTNESS, OPENING = (slice(row, row + 1) for row in range(5))
+SIGNED = slice(5, 15)
+# A mouth that opens drops, grows taller, darkens and gains level edges.
+_OPENS = {patches.SHIFT_Y: 0.9, patches.STRETCH_Y: 1.0, patches.BRIGHTNESS: -0.7, patches.EDGES: 0.5}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +33,11 @@ class Points:
     Attributes
     ----------
     frames : (T,) their numbers in the chunk.
-    series : (P, 14, T) int8, standardized: how much the patch changes (ACTIVITY), the size of its
-        acceleration (JOLT), its change over whole seconds (EFFORT), how it brightens (BRIGHTNESS), and its
-        velocity, change of shape and acceleration, decorrelated (SIGNED).
-    autocovariances : (P, 14, lags) of those.
+    series : (P, 15, T) int8, standardized: how much the patch changes (ACTIVITY), the size of its
+        acceleration (JOLT), its change over whole seconds (EFFORT), how it brightens (BRIGHTNESS), how it
+        opens like a mouth (OPENING), and its velocity, change of shape and acceleration,
+        decorrelated (SIGNED).
+    autocovariances : (P, 15, lags) of those.
     paths_px : (P, T, 2) float16, in work pixels.
     prior : (P,) the probability of being the source, from motion alone.
     """
@@ -105,7 +109,7 @@ def _track_level(view: View, residual: np.ndarray, level: int) -> tuple[np.ndarr
 
 
 def _series(changes: np.ndarray, rate_hz: float) -> np.ndarray:
-    """(P, 14, T) from (T, P, 10) changes."""
+    """(P, 15, T) from (T, P, 10) changes."""
     acceleration = np.gradient(changes[..., patches.SHIFT], axis=0)
     jolt = np.hypot(acceleration[..., :1], acceleration[..., 1:])
     sizes = changes[..., patches.CHANGE :]
@@ -118,6 +122,7 @@ def _series(changes: np.ndarray, rate_hz: float) -> np.ndarray:
     series[:, JOLT.start], series[:, EFFORT.start] = normal[..., 2].T, standardized(effort).T
     own = np.ascontiguousarray(normal[..., 3:].transpose(1, 2, 0))
     series[:, BRIGHTNESS.start] = own[:, patches.BRIGHTNESS]
+    series[:, OPENING.start] = standardized(sum(w * own[:, row] for row, w in _OPENS.items()).T).T
     covariance = own @ own.mT / len(changes) + RIDGE * np.eye(own.shape[1], dtype=np.float32)
     series[:, SIGNED] = np.linalg.inv(np.linalg.cholesky(covariance)) @ own
     return series
