@@ -59,7 +59,7 @@ DEMOS = {
         Demo(
             "late",
             "Late sound",
-            "The drum is heard 340 ms after it is struck, and the guitarist only mimes.",
+            "The drum is heard well after it is struck, and the guitarist only mimes.",
             {"kind": "drummer", "seed": 1, "offset_ms": 340},
         ),
         Demo(

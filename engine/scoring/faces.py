@@ -19,7 +19,7 @@ from engine.vision.mouths import opening
 CONTEXT_S = (-0.14, -0.08, -0.04, 0.0, 0.04, 0.08, 0.14)  # of the sound around each frame
 SAMPLES_PER_S = 14.0  # how many independent values a normalized series has
 STRENGTH = 0.6  # of the fitted correlations, which most talkers reach
-LEAST_LUCK = 0.7  # a mouth that hardly moves is not made to look as if it did
+LEAST_NULL_SPREAD = 0.7  # a mouth that hardly moves is not made to look as if it did
 BLOCKS_PER_WINDOW = 4
 USUAL_TURN_S = 6.0
 NOBODY = 0.2  # the share of the time in which no face in view is heard
@@ -89,13 +89,13 @@ def project_mouths(
         prior[row] = (
             np.average([face.confidence for face in own], weights=[len(face.boxes) for face in own]) ** 4
         )
-    series /= _luck(series, seen, speech[:, surrogate_steps(audio, chunk.times_s)], chunk.rate_hz)[
+    series /= _null_spread(series, seen, speech[:, surrogate_steps(audio, chunk.times_s)], chunk.rate_hz)[
         :, None, None
     ]
     return Mouths(np.array(people, int), chunk.change_times_s, chunk.rate_hz, series, speed, seen, prior)
 
 
-def _luck(series: np.ndarray, seen: np.ndarray, surrogates: np.ndarray, rate_hz: float) -> np.ndarray:
+def _null_spread(series: np.ndarray, seen: np.ndarray, surrogates: np.ndarray, rate_hz: float) -> np.ndarray:
     """(F,) the spread of each mouth's product with (K, T, N) surrogates, over what `agreement` assumes.
 
     Even, regular talk matches any other such talk far more often than ordinary speech does.
@@ -107,7 +107,7 @@ def _luck(series: np.ndarray, seen: np.ndarray, surrogates: np.ndarray, rate_hz:
     assumed = (
         seen @ (calibration().correlations ** 2 @ (surrogates**2).mean(axis=-1)) * rate_hz / SAMPLES_PER_S
     )
-    return np.sqrt(np.maximum(np.mean(squares, axis=1) / (assumed + 1e-6), LEAST_LUCK**2))
+    return np.sqrt(np.maximum(np.mean(squares, axis=1) / (assumed + 1e-6), LEAST_NULL_SPREAD**2))
 
 
 def agreement(

@@ -124,7 +124,7 @@ class PointScorer:
 
 @dataclass(frozen=True)
 class Baseline:
-    """The mean and spread of pooled scores with surrogate sounds. Sparse or busy footage has more luck."""
+    """The mean and spread of pooled scores with surrogates. Sparse or busy footage has a wider one."""
 
     mean: float
     spread: float
@@ -139,7 +139,7 @@ class Baseline:
 
 
 def over_jitter(scorer: PointScorer, scores: np.ndarray) -> np.ndarray:
-    """(L,) pooled from (P, L) scores at coarse lags. A true peak is wide, and luck makes narrow ones."""
+    """(L,) pooled from (P, L) scores at coarse lags. A true peak is wide, and chance makes narrow ones."""
     sigma = JITTER_S * RATE_HZ / COARSE_STEP
     return smooth(scorer.pooled(smooth(scores.T, sigma).T), sigma)
 
@@ -165,7 +165,7 @@ class PointEvidence:
             overlaps = heard[0].astype(bool).mean(axis=0)
             usual = pooled[overlaps >= overlaps.max() / 2]
             spread = Baseline.of(scorer.pooled(scorer(like))).spread
-            if reach_s > NEAR_S:  # the sound may be of another kind there, with more luck in it
+            if reach_s > NEAR_S:  # the sound may be of another kind there, and match more by chance
                 spread = max(spread, 2 * float(usual.std()))
             baseline = Baseline(float(np.median(usual)), spread)
             curve = np.where(overlaps > LEAST_OVERLAP, baseline.evidence(pooled), -COST)

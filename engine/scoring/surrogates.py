@@ -1,4 +1,4 @@
-"""Versions of a sound that cannot match the picture, to measure what luck gives."""
+"""Versions of a sound that cannot match the picture, to measure what chance gives."""
 
 from __future__ import annotations
 

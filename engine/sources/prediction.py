@@ -48,7 +48,7 @@ def _fitted(points: Points, heard: np.ndarray, trust: np.ndarray, rate_hz: float
         predicted[test.heard] += (seen @ (trust * heard[test.heard])) @ seen
         free_weights[test.heard] += len(seen) / len(points)
     predicted /= np.sqrt(predicted**2 @ trust + 1e-6)[:, None]
-    # Weights fitted to these very frames match them a little by luck; that much is not counted.
+    # Weights fitted to these very frames match them a little by chance; that much is not counted.
     fit = np.clip(((predicted * heard) @ trust) ** 2 - free_weights / samples, 0, 0.7)[:, None]
     gain = ((predicted * heard * np.sqrt(fit) - fit * heard**2 / 2) / (1 - fit)).sum(axis=0)
     gain = (gain * min(1, SAMPLES_PER_S / rate_hz)).clip(-3, 3)

@@ -106,7 +106,7 @@ def attribute(
 
 
 def _support(own: list[Hypothesis]) -> float:
-    """The best chunk's evidence, and what the others have beyond luck. More chunks have more lucky ones."""
+    """The best chunk's evidence, and what the others have beyond chance. The best of many is less."""
     best, *others = sorted((each.evidence for each in own), reverse=True)
     return (
         best

@@ -99,7 +99,7 @@ def find_things(
 def _ask_again(
     thing: Thing, whole: Points, frames: slice, heard: np.ndarray, like: np.ndarray, rate_hz: float
 ) -> None:
-    """A known thing may have lost a turn to a louder one. Asked alone, it has less luck to beat."""
+    """A known thing may have lost a turn to a louder one. Asked alone, it has fewer rivals to beat."""
     core = whole.during(frames)[np.argsort(-thing.scores)[:CORE_POINTS]]
     scorer = PointScorer(core, like)
     curve = Baseline.of(scorer.pooled(scorer(like))).evidence(scorer.pooled(scorer(heard)))

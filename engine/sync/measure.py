@@ -20,7 +20,7 @@ from engine.sync.significance import LinkTest, link_tests
 from engine.sync.verdict import BROADCAST, describe
 
 CLEAR_WINDOW = 1.0  # the evidence from which a window bears an offset out
-SUSPECT_FACE = 5  # times the false-alarm rate: a face that matches so well is not overruled
+NEAR_MISS = 5  # times the false-alarm rate: a face that matches so well is not overruled
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ def measure_sync(
             continue
         if other.kind == "object" and other.p_value <= false_alarm_rate:
             notes = (f"The face decides. Something else, such as a level meter, has the sound {otherwise}.",)
-        elif other.kind == "face" and other.p_value <= SUSPECT_FACE * false_alarm_rate:
+        elif other.kind == "face" and other.p_value <= NEAR_MISS * false_alarm_rate:
             doubt = doubt or f"Something fits the sound at one offset, but the lips have it {otherwise}."
     offset = replace(
         offset,

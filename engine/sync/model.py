@@ -56,7 +56,7 @@ class OffsetModel:
 
 
 def jump_penalty(sizes_s: np.ndarray, duration_s: float) -> np.ndarray:
-    """A longer clip has more moments at which luck can suggest a jump."""
+    """A longer clip has more moments at which chance can suggest a jump."""
     return np.where(np.abs(sizes_s) <= FAR_JUMP_S, JUMP_PENALTY, FAR_JUMP_PENALTY) + math.log(
         max(1, duration_s / 20)
     )

@@ -21,7 +21,7 @@ SCAN_EVERY_S = 0.5
 SCAN_PIXELS = (448 * 252, 896 * 504)  # of a usual scan, and of a close one
 SCANS_PER_CLOSE_SCAN = 10  # unless a face is so small that only close scans are sure to find it
 LEAST_TO_START = 0.6  # a less confident detection only keeps a track going
-SMALL_FACE_PX, SURE = 17, 0.7
+SMALL_FACE_PX, CONFIDENT = 17, 0.7
 LONGEST_UNSEEN_S = 4.0  # a face that the detector misses, as when it turns away, is followed for this long
 HEAD = np.array([-0.47, -0.68, 0.47, 0.54])  # x0, y0, x1, y1 from the face's centre, in its heights
 _NOSE_BRIDGE_PX = np.array([[32, 22]], np.float32)  # a part that speech does not move
@@ -111,7 +111,7 @@ class FaceTracker:
         rgb, unmatched = frame.rgb(size_px), list(self._live)
         detections, self._full_px = self._detector(rgb), frame.pyramid[0].shape[::-1]
         small_px = SMALL_FACE_PX * size_px[0] / self._usual_px[0]
-        needs_close = any(abs(each.down) < small_px and each.confidence > SURE for each in detections)
+        needs_close = any(abs(each.down) < small_px and each.confidence > CONFIDENT for each in detections)
         self._scans_to_close = 0 if needs_close else (self._scans_to_close - 1) % SCANS_PER_CLOSE_SCAN
         for found in sorted(detections, key=lambda each: -each.confidence):
             pose = found.scaled(np.divide(self._full_px, size_px))
