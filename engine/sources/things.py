@@ -30,6 +30,7 @@ COUPLED = 6.0  # the evidence from which a point is taken to follow a thing's mo
 COUPLED_SHARE, SHAKEN_SHARE = 0.3, 0.5  # of the point's own match with the sound
 LEFTOVER = 0.08  # a strong source is never wholly explained, and what is left of it must not pass for another
 IN_STEP = 0.35  # the correlation from which two groups of points are one thing
+CONNECTED = 0.4  # of the motion at the weaker end
 GRAPHIC = 0.6  # the correlation with the level from which a brightness may be drawn from the sound
 IMPULSIVE = 6.5  # the kurtosis of the level's slope: speech and music stay below it
 
@@ -173,11 +174,22 @@ def _coupling(points: Points, predicted: PredictedAudio) -> np.ndarray:
 
 
 def _are_one(points: Points, first: Thing, second: Thing) -> bool:
-    if distances_px(points, first.best)[second.best] < PART_PX:
+    if distances_px(points, first.best)[second.best] < PART_PX or _are_connected(
+        points, first.best, second.best
+    ):
         return True
     activity = points.values(ACTIVITY)[:, 0]
     one, other = (standardized((each.scores / each.scores.max()) ** 4 @ activity) for each in (first, second))
     return bool(max(np.mean(np.roll(one, step) * other) for step in range(-3, 4)) > IN_STEP)
+
+
+def _are_connected(points: Points, first: int, second: int) -> bool:
+    """Whether motion runs all the way from one point to the other, as between a player's two hands."""
+    places_px = points.paths_px[:, ::8].mean(axis=1, dtype=np.float32)
+    between_px = np.linspace(places_px[first], places_px[second], 9)
+    near = np.linalg.norm(between_px[:, None] - places_px, axis=-1) < PART_PX / 2
+    strongest = (near * points.prior).max(axis=1)
+    return bool(strongest.min() > CONNECTED * strongest[[0, -1]].min())
 
 
 def _joined(better: Thing, other: Thing) -> Thing:

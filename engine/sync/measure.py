@@ -75,7 +75,9 @@ def measure_sync(
         offset = replace(offset, rivals_ms=(), evidence_s=())
 
     if not (offset.confident or (is_linked and not model.is_constant)):
-        return Measurement(is_linked, OffsetModel(audio.start_s, (test.fit.usual_lag_s,)), in_sync, offset)
+        is_far = is_linked and abs(test.fit.usual_lag_s - test.lead_s) > SAME_S
+        guess = OffsetModel(audio.start_s, (test.fit.usual_lag_s if is_far else test.lead_s,))
+        return Measurement(is_linked, guess, in_sync, offset)
     delay = replace(model, levels_s=tuple(level_s - test.lead_s for level_s in model.levels_s))
     return Measurement(is_linked, model, delay if BROADCAST.is_surely_missed(offset) else in_sync, offset)
 
