@@ -1,4 +1,4 @@
-"""Masks, boxes, identities and who sounds when, on generated scenes with exact truth.
+"""Masks, boxes, identities, who sounds when and events, on generated scenes with exact truth.
 
 Usage: python -m benchmarks.scenes [--count 2] [--seed 9000] [NAME ...]
 """
@@ -23,8 +23,9 @@ MISHAPS = {
     "camera": {"pan": 1.0, "zoom": 1.0},
     "cut": {"cut_s": 5.0},
 }
+EVENT_S = 0.03
 SINGLES = ("talker", "ball", "drummer")
-FIGURES = ("mask IoU", "box IoU", "swaps", "who when", "count")
+FIGURES = ("mask IoU", "box IoU", "swaps", "who when", "count", "events")
 
 
 def scenes_for(name: str, count: int, seed: int) -> list[Scene]:
@@ -61,7 +62,7 @@ def figures(scene: Scene, location: Location) -> list[float]:
         heard = {number for number, source in enumerate(sources) if source.sounds_at(time_s)}
         who_right.append(heard == {pairs.get(index) for index in sounding})
     if not scene.source_count:
-        return [np.nan, np.nan, np.nan, float(np.mean(who_right)), right_count]
+        return [np.nan, np.nan, np.nan, float(np.mean(who_right)), right_count, np.nan]
     # A swap: a track that lies well on one true source comes to lie well on another.
     owners = [
         track.argmax(1)[(track.max(1) > 0.5) & ((track > 0.2).sum(1) == 1)]
@@ -69,7 +70,20 @@ def figures(scene: Scene, location: Location) -> list[float]:
     ]
     swaps = sum(np.count_nonzero(np.diff(owner)) for owner in owners)
     box = sum(overlaps[:, index, number].mean() for index, number in pairs.items()) / scene.source_count
-    return [float(np.mean(mask_ious)), box, swaps, float(np.mean(who_right)), right_count]
+    events = [
+        index in pairs
+        and any(abs(onset_s - true_s) <= EVENT_S for onset_s, _ in sources[pairs[index]].events_s)
+        for index, onsets_s in enumerate(scene.onsets_s)
+        for true_s in onsets_s
+    ]
+    return [
+        float(np.mean(mask_ious)),
+        box,
+        swaps,
+        float(np.mean(who_right)),
+        right_count,
+        float(np.mean(events)),
+    ]
 
 
 def main() -> None:
