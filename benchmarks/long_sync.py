@@ -2,7 +2,7 @@
 
 Usage: python -m benchmarks.long_sync VIDEO... [--minutes 20]
 
-Each video's picture is analysed once, and comes back as often as the length needs. Its own offset is taken out
+Each video's picture is analysed once, and comes back as often as need be. Its own offset is taken out
 first, as the joined clip would otherwise jump at every cut.
 """
 
