@@ -72,7 +72,7 @@ class Hypothesizer:
 
 
 def _as_hypothesis(
-    chunk: Chunk, points: Points, thing: Thing, motion: np.ndarray, voice: np.ndarray
+    chunk: Chunk, points: Points, thing: Thing, motion: np.ndarray, talking: np.ndarray
 ) -> Hypothesis:
     def over_chunk(values: np.ndarray, unseen: float = 0.0) -> np.ndarray:
         whole = np.full((len(chunk), *values.shape[1:]), unseen, np.float32)
@@ -80,7 +80,9 @@ def _as_hypothesis(
         return whole
 
     field = part_field(points, thing.scores, motion)
-    evidence = thing.evidence + math.log(min(1, 2 * (1 - _while(thing.on, voice[points.frames]))))
+    # Whatever keeps time with a talker's voice, from gestures to a listener's nods, only follows that talker.
+    is_follower = _while(thing.on, talking[points.frames]) > 0.6
+    evidence = np.minimum(thing.evidence, 0 if is_follower else np.inf)
     # Once it is known to be a source, a further turn needs less proof.
     on = thing.on * (evidence > min(evidence.max() - 1e-3, 1))
     # Something makes the sound, so even a poor match stays a fair guess in its turn.

@@ -86,7 +86,7 @@ def find_things(
     ]
     things: list[Thing] = []
     for thing in sorted(found, key=lambda each: -each.evidence.max()):
-        same = next((k for k, other in enumerate(things) if _are_one(points, other, thing)), None)
+        same = next((k for k, other in enumerate(things) if _are_one(points, other, thing, is_voice)), None)
         if same is None:
             things.append(thing)
         else:
@@ -173,10 +173,10 @@ def _coupling(points: Points, predicted: PredictedAudio) -> np.ndarray:
     return PointScorer(points, shifted)(shifted).max(axis=1)
 
 
-def _are_one(points: Points, first: Thing, second: Thing) -> bool:
-    if distances_px(points, first.best)[second.best] < PART_PX or _are_connected(
-        points, first.best, second.best
-    ):
+def _are_one(points: Points, first: Thing, second: Thing, is_voice: bool) -> bool:
+    if distances_px(points, first.best)[second.best] < PART_PX:
+        return True
+    if not is_voice and _are_connected(points, first.best, second.best):  # talkers sit side by side
         return True
     activity = points.values(ACTIVITY)[:, 0]
     one, other = (standardized((each.scores / each.scores.max()) ** 4 @ activity) for each in (first, second))
