@@ -6,8 +6,9 @@ import io
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import IO
 from zipfile import ZIP_STORED, ZipFile
 
@@ -22,6 +23,7 @@ from engine.vision.chunks import Chunk, extract_chunks
 from engine.vision.detection import face_detector
 
 _SIZE_BYTES = 8
+_END = b"the end."  # in place of a size, so that a file that is cut between two records is not taken as whole
 
 
 @dataclass(frozen=True)
@@ -38,17 +40,17 @@ class StoredChunks:
 
     def __init__(self, clip: Clip, face_model: Lookup, progress: Progress) -> None:
         self._clip, self._face_model, self._progress = clip, face_model, progress
-        self._cache, self._only = current_cache(), list[Chunk]()
+        self._cache, self._only, self._opened = current_cache(), list[Chunk](), ExitStack()
         self._file: IO[bytes] | None = None
 
     def __enter__(self) -> StoredChunks:
-        if self._cache.size_mb > 0:
-            self._file = self._cache.open(self._key)
+        if self._cache.size_mb > 0 and (file := self._cache.open(self._key)):
+            self._file = self._opened.enter_context(file)
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._file:
-            self._file.close()
+        with suppress(OSError):  # a full disk has been reported already
+            self._opened.close()
 
     def __iter__(self) -> Iterator[Chunk]:
         if self._only:
@@ -61,20 +63,16 @@ class StoredChunks:
 
     def _extracted(self) -> Iterator[Chunk]:
         clip, count = self._clip, 0
-        self._file = file = tempfile.TemporaryFile()  # noqa: SIM115 (it is closed on leaving the block)
+        file = self._opened.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         for chunk in extract_chunks(clip, face_detector(self._face_model.path), self._progress):
             record = io.BytesIO()
             with ZipFile(record, "w") as archive:
                 write_value(archive, _Record(chunk, clip.name, tuple(clip.notes)), ZIP_STORED)
-            try:
-                file.writelines([record.tell().to_bytes(_SIZE_BYTES), record.getbuffer()])
-            except OSError as error:
-                raise OutputError(
-                    f"The temporary folder cannot hold the analysis: {cause_of(error)}."
-                ) from error
+            _append(file, record.tell().to_bytes(_SIZE_BYTES) + record.getbuffer())
             count += 1
             yield chunk
-        self._only = [chunk] * (count == 1)
+        _append(file, _END)
+        self._file, self._only = file, [chunk] * (count == 1)
         if file.tell() < self._cache.size_mb * 1e6 / 2:
             file.seek(0)
             self._cache.keep(self._key, lambda target: shutil.copyfileobj(file, target))
@@ -83,16 +81,20 @@ class StoredChunks:
         clip, count = self._clip, 0
         file.seek(0)
         with suppress(*DAMAGE):
-            while size := int.from_bytes(file.read(_SIZE_BYTES)):
-                with ZipFile(io.BytesIO(file.read(min(size, 10**9)))) as archive:
+            while (size := file.read(_SIZE_BYTES)) != _END:
+                with ZipFile(io.BytesIO(file.read(min(int.from_bytes(size), 10**9)))) as archive:
                     record = read_value(archive, _Record)
                 notes = (note.replace(record.clip_name, clip.name) for note in record.notes)
                 clip.notes.extend(note for note in notes if note not in clip.notes)
                 count += 1
                 yield record.chunk
-            if count:
-                return
-        file.close()  # the cache's copy is damaged
-        for number, chunk in enumerate(self._extracted()):
-            if number >= count:
-                yield chunk
+            return
+        yield from islice(self._extracted(), count, None)  # the cache's copy is damaged from here on
+
+
+def _append(file: IO[bytes], content: bytes) -> None:
+    try:
+        file.write(content)
+        file.flush()
+    except OSError as error:
+        raise OutputError(f"The temporary folder cannot hold the analysis: {cause_of(error)}.") from error
