@@ -15,6 +15,7 @@ from engine.results.spans import difference, intersection, merged, overlapping, 
 from engine.sources import edits as kinds
 from engine.sources.combining import face_as_source, joined_sources
 from engine.sources.edits import Edit, Place, Speaker, Who
+from engine.sync.plan import as_seen, constant, extended, planned
 
 LEAST_SHARED = 1 / 3  # of the shorter of their times, for a speaker and a source to be one person
 
@@ -169,7 +170,9 @@ def _with_face(location: Location, place: Place, id: int | None) -> Location:
 
 
 def _with_turns(location: Location, speakers: Sequence[Speaker]) -> Location:
-    turns_s = [intersection(merged(speaker.spans_s), (location.range_s,)) for speaker in speakers]
+    first_s, last_s = location.range_s
+    plan = extended((planned(location.offset) if location.offset else ()) or constant(0), last_s)
+    turns_s = [intersection(as_seen(speaker.spans_s, plan), ((first_s, last_s),)) for speaker in speakers]
     if not any(turns_s):
         raise _NoTarget("no turn lies in the clip's range")
     ids = _matched(location, speakers, turns_s)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from engine.results import Offset, OffsetPiece
+from engine.results.spans import Spans, intersection, merged
 from engine.sync.verdict import verdict
 
 Plan = tuple[OffsetPiece, ...]
@@ -46,6 +47,16 @@ def extended(plan: Plan, end_s: float) -> Plan:
     whole[0] = replace(whole[0], start_s=0.0, start_offset_ms=whole[0].offset_ms_at(0))
     whole[-1] = replace(whole[-1], end_s=end_s, end_offset_ms=whole[-1].offset_ms_at(end_s))
     return tuple(whole)
+
+
+def as_seen(heard_s: Spans, plan: Plan) -> Spans:
+    """Spans of the sound, on the picture's clock."""
+    seen_s: list[tuple[float, float]] = []
+    for piece in plan:
+        late_s, pace = piece.offset_ms_at(0) / 1000, 1 + piece.drift
+        own_s = tuple(((start_s - late_s) / pace, (end_s - late_s) / pace) for start_s, end_s in heard_s)
+        seen_s += intersection(own_s, ((piece.start_s, piece.end_s),))
+    return merged(seen_s)
 
 
 def shift_notes(sound_delay_s: float) -> tuple[str, ...]:

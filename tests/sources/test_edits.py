@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.errors import InputError
-from engine.results import Face
+from engine.results import Face, Offset, OffsetPiece
 from engine.results.clock import shifted
 from engine.results.lanes import lanes_of
 from engine.results.spans import difference, intersection, merged, spans_to_flags
@@ -151,6 +151,23 @@ def test_what_is_not_rttm_is_refused(text, tmp_path):
     (tmp_path / "a.rttm").write_text(text)
     with pytest.raises(InputError, match="not RTTM"):
         read_rttm(tmp_path / "a.rttm")
+
+
+@pytest.mark.parametrize(
+    ("pieces", "confident", "seen_s"),
+    [
+        ([(0, 10, 500, 500)], True, [(0.5, 2.5), (4.5, 5.5)]),
+        ([(0, 4, 500, 500), (4, 10, -1000, -1000)], True, [(0.5, 2.5), (6, 7)]),
+        ([(0, 10, 0, 2500)], True, [(0.8, 2.4), (4, 4.8)]),
+        ([(0, 10, 30, 30)], True, [(1, 3), (5, 6)]),
+        ([(0, 10, 500, 500)], False, [(1, 3), (5, 6)]),
+    ],
+)
+def test_turns_are_moved_to_the_pictures_clock_if_the_sound_is_surely_out(pieces, confident, seen_s):
+    pieces = tuple(OffsetPiece(*each) for each in pieces)
+    location = replace(TALK, offset=Offset("squares", pieces[0].end_offset_ms, confident, pieces=pieces))
+    edited = apply_edits(location, [ImportTurns((Speaker("Zoë", ((1, 3), (5, 6)), 1),))])
+    assert np.allclose(edited.sources[0].spans_s, seen_s)
 
 
 any_spans = st.lists(st.tuples(st.integers(0, 20), st.integers(0, 20)), max_size=6)
