@@ -37,6 +37,18 @@ def between(progress: Progress, first: float, last: float) -> Progress:
     )
 
 
+def never_falling(progress: Progress) -> Progress:
+    """The callback for work whose steps overlap or are done again."""
+    highest = 0.0
+
+    def report(update: Update) -> None:
+        nonlocal highest
+        highest = max(highest, update.share)
+        progress(Update(highest, update.stage, update.partial))
+
+    return progress if progress is ignore else report
+
+
 def reported(
     timed: Iterable[tuple[float, Item]], clip: Clip, progress: Progress, stage: str = "Writing"
 ) -> Iterator[tuple[float, Item]]:

@@ -82,5 +82,5 @@ def log_sum_exp(values: np.ndarray, axis: int = -1) -> np.ndarray:
 
 def even_slices(count: int, usual: float) -> list[slice]:
     """`count` steps in equal parts of about the usual length."""
-    edges = np.linspace(0, count, max(1, round(count / usual)) + 1).astype(int).tolist()
+    edges = np.linspace(0, count, max(1, round(count / max(usual, 1))) + 1).astype(int).tolist()
     return list(map(slice, edges, edges[1:]))

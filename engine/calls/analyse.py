@@ -13,7 +13,7 @@ from engine.media import Clip, open_clip
 from engine.media.opening import with_audio
 from engine.methods.registry import DEFAULT_METHOD, Method, Task, find_method
 from engine.models import YUNET, Lookup, find
-from engine.progress import Progress, between, ignore
+from engine.progress import Progress, between, ignore, never_falling
 from engine.results import Location, Offset
 from engine.results.masks import Quality
 from engine.segment.binding import bind
@@ -122,7 +122,8 @@ def _answer(
             f"{clip.name} is {clip.duration_s:.0f} s long and {name} takes at most {method.longest_s:.0f} s: "
             "choose a shorter range."
         )
-    faces = find(YUNET, progress) if method.takes_strokes else None
+    progress = never_falling(progress)
+    faces = find(YUNET, between(progress, 0, 0)) if method.takes_strokes else None
 
     def question(asked: Method) -> object:
         drawn = [stroke.model_dump() for stroke in strokes]

@@ -12,6 +12,7 @@ import numpy as np
 
 from engine.calls.analyse import Video, as_clip, locate, stored_chunks
 from engine.errors import InputError
+from engine.export.frames import as_analysed
 from engine.media import Clip
 from engine.methods.registry import DEFAULT_METHOD
 from engine.models import YUNET, find
@@ -71,7 +72,7 @@ def correct(
         answer = paper.corrected(clip, start, usable, progress)
     elif usable:
         context, start = _prepared(clip, start, masks, progress)
-        answer = corrected(context, start, usable, partial(_timed, clip), progress)
+        answer = corrected(context, start, usable, partial(_timed, as_analysed(clip, start)), progress)
         answer = bind(clip, answer, masks or asked_of(start), context.remember, context.choice)
     progress(Update(1, "Corrected"))
     return answer

@@ -8,7 +8,7 @@ from engine.calls.analyse import Video, as_clip, stored_chunks
 from engine.methods.registry import DEFAULT_METHOD, find_method
 from engine.methods.synchrony.regions import rank_boxes
 from engine.models import YUNET, find
-from engine.progress import Progress, ignore
+from engine.progress import Progress, between, ignore
 from engine.results.regions import RegionScore, checked_boxes
 
 
@@ -30,5 +30,5 @@ def rank_regions(
 
         return list(ranking.rank_regions(as_clip(video), boxes, time_s=time_s, progress=progress))
     checked, clip = checked_boxes(boxes), as_clip(video)
-    with stored_chunks(clip, find(YUNET, progress), progress) as chunks:
+    with stored_chunks(clip, find(YUNET, between(progress, 0, 0)), progress) as chunks:
         return rank_boxes(clip, chunks, checked, time_s)

@@ -135,12 +135,12 @@ def _source_fields(source: Source) -> dict[str, Any]:
 
 
 def _typical_box(source: Source) -> np.ndarray | None:
-    seen = source.boxes[~np.isnan(source.boxes).any(axis=1)].astype(float)
+    seen = source.boxes[~np.isnan(source.boxes).any(axis=1)].astype(float).clip(0, 1)
     return np.median(seen, axis=0).round(4) if len(seen) else None
 
 
 def _path_of(source: Source) -> dict[str, Any]:
-    boxes = [None if np.isnan(box).any() else box for box in source.boxes.astype(float).round(4)]
+    boxes = [None if np.isnan(box).any() else box for box in source.boxes.astype(float).clip(0, 1).round(4)]
     return {
         "times": source.times_s.round(4),
         "boxes": boxes,

@@ -12,7 +12,6 @@ def sync(batch: Batch, choice: SyncChoice, audio: AudioFile = None) -> None:
     """Measure how far sound and picture are out of sync.
 
     Writes sync.json into DIR/<video's stem>/. A positive offset means that the sound is late.
-    To search further than 2 s either way, give for instance --set max_offset_s=10.
     """
     run_batch(batch, partial(_answer, choice), audio=audio)
 

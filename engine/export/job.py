@@ -70,7 +70,7 @@ class Export:
             for source in self.location.sources:
                 if box := source.box_at(time_s):
                     activity = float(source.activity[nearest_index(source.times_s, time_s)])
-                    yield FrameBox(number, time_s, source, np.clip(box, 0, 1), activity)
+                    yield FrameBox(number, time_s, source, np.array(box), activity)
 
     def spans(self) -> list[tuple[float, float, Lane]]:
         """Each span of the range in which something sounds, to the millisecond and in order."""

@@ -27,6 +27,7 @@ class Source:
     id : 1, 2, … with the main source first.
     masks : the confidence that each pixel belongs to the whole object; 128 or more is inside.
     boxes : (T, 4) x0, y0, x1, y1 of the sounding part at `times_s`; NaN while it is out of the picture.
+        A head's box stays whole where the picture's edge cuts the head.
     activity : (T,) the confidence that it is sounding, from 0 to 1.
     spans_s : (start, end) of each span in which it sounds.
     events_s : (onset, offset) of each single sound within those spans, such as a bark or a blow.
@@ -51,8 +52,8 @@ class Source:
         return self.masks.times_s
 
     def box_at(self, time_s: float) -> tuple[float, float, float, float] | None:
-        """The box nearest in time, or None if the object is out of the picture."""
-        x0, y0, x1, y1 = self.boxes[nearest_index(self.times_s, time_s)].tolist()
+        """The box nearest in time, cut to the picture, or None if the object is out of it."""
+        x0, y0, x1, y1 = self.boxes[nearest_index(self.times_s, time_s)].clip(0, 1).tolist()
         return None if np.isnan(x0) else (x0, y0, x1, y1)
 
     def mask_at(self, time_s: float, size_px: tuple[int, int] | None = None) -> np.ndarray:

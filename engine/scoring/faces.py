@@ -161,7 +161,7 @@ class FaceEvidence:
         in_view = np.maximum.reduceat(mouths.seen, np.arange(0, len(steps), self._block_frames), axis=1).T
         odds = (in_view + 1e-3) * mouths.prior
         priors = ((1 - NOBODY) * odds / (odds.sum(axis=1, keepdims=True) + 0.1)).astype(np.float32)[..., None]
-        switch = self._block_frames / mouths.rate_hz / USUAL_TURN_S
+        switch = min(1, self._block_frames / mouths.rate_hz / USUAL_TURN_S)
         belief, gains = (
             priors[0] * np.ones(len(lags), np.float32),
             np.empty((len(ratios), len(lags)), np.float32),

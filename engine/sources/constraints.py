@@ -6,14 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-import cv2
 import numpy as np
 
 from engine.results.regions import Box
-from engine.strokes import Stroke, stroke_mask
+from engine.sources.marks import Head, place_strokes
+from engine.strokes import Stroke
 from engine.vision.chunks import Chunk
-
-REACH_PX = 14.0  # of a stroke, past its own width
 
 Selection: TypeAlias = Callable[[Chunk, np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 """Takes a chunk, the (T,) frames of N candidates, their (N, T, 2) places and (N,) radii, in work pixels.
@@ -36,9 +34,8 @@ class Restricted:
 def _restricted(chunk: Chunk, select: Selection) -> Chunk:
     faces, views, pictures = [], [], []
     for face in chunk.faces:
-        corners_px = face.boxes.reshape(1, -1, 2, 2) * chunk.size_px
-        radius_px = np.ptp(corners_px[..., 1], axis=2).mean(axis=1) / 2
-        if select(chunk, np.arange(len(chunk))[face.frames], corners_px.mean(axis=2), radius_px)[0]:
+        head = Head.of(chunk, face)
+        if select(chunk, np.arange(len(chunk))[face.frames], head.centres_px[None], head.radius_px[None])[0]:
             faces.append(face)
     for points, picture in zip(chunk.views, chunk.pictures, strict=True):
         kept = points[select(chunk, points.frames, points.paths_px.astype(np.float32), np.zeros(len(points)))]
@@ -48,24 +45,29 @@ def _restricted(chunk: Chunk, select: Selection) -> Chunk:
     return replace(chunk, faces=tuple(faces), views=tuple(views), pictures=tuple(pictures))
 
 
-def by_strokes(strokes: Sequence[Stroke]) -> Selection | None:
-    """What is under no background stroke, and under a source stroke if one is drawn while it is seen."""
+def under_strokes(chunks: Iterable[Chunk], strokes: Sequence[Stroke]) -> Iterable[Chunk]:
+    """What is under no background stroke, and under a source stroke if one is drawn while it is seen.
+
+    A stroke on a head is also on that person's head throughout the shot.
+    """
+    if not strokes:
+        return chunks
+    marks = place_strokes(chunks, strokes)
 
     def select(chunk: Chunk, frames: np.ndarray, places_px: np.ndarray, radii_px: np.ndarray) -> np.ndarray:
+        times_s = chunk.times_s[frames]
         reached: dict[str, list[np.ndarray]] = {"source": [], "background": []}
-        for stroke in strokes:
-            for step in np.flatnonzero(frames == chunk.frame_at(stroke.time)):
-                outside = (~stroke_mask(stroke, chunk.size_px)).astype(np.uint8)
-                x, y = np.clip(places_px[:, step], 0, np.subtract(chunk.size_px, 1)).astype(int).T
-                reached[stroke.label].append(
-                    cv2.distanceTransform(outside, cv2.DIST_L2, 3)[y, x] / np.maximum(REACH_PX, radii_px)
-                )
+        for mark in marks:
+            own = reached[mark.label]
+            own += (mark.reach(places_px[:, k], radii_px) for k in np.flatnonzero(times_s == mark.time_s))
+            if mark.heads and mark.covers(times_s).any():
+                own.append(np.min([each.reach(times_s, places_px, radii_px) for each in mark.heads], axis=0))
         source, background = (
             np.min([*each, np.full(len(places_px), np.inf)], axis=0) for each in reached.values()
         )
         return (background > np.minimum(source, 1)) & ((source <= 1) | (not reached["source"]))
 
-    return select if strokes else None
+    return Restricted(chunks, select)
 
 
 def by_box(box: Box, time_s: float | None) -> Selection:

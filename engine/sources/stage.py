@@ -120,7 +120,8 @@ def _whole(own: list[tuple[int, Hypothesis]], count: int) -> Hypothesis:
     boxes, on, motion = np.full((count, 4), np.nan), np.zeros(count), np.zeros(count)
     strongest = max(each.evidence for _, each in own)
     for first, each in own:
-        frames, seen = slice(first, first + len(each.on)), np.isfinite(each.boxes[:, 0])
+        frames = slice(first, first + len(each.on))
+        seen = ((each.boxes[:, :2] < 1) & (each.boxes[:, 2:] > 0)).all(axis=1)
         boxes[frames][seen] = each.boxes[seen]
         if each.identity.kind == "face" or each.evidence >= min(strongest, 1):
             on[frames], motion[frames][seen] = np.maximum(on[frames], each.on), each.motion[seen]

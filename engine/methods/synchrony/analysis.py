@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,13 +10,14 @@ from threadpoolctl import threadpool_limits
 
 from engine.audio.features import RATE_HZ, AudioFeatures, extract_audio
 from engine.media import Clip
+from engine.media.sound import is_audible
 from engine.methods.synchrony.settings import SynchronySettings
 from engine.progress import Progress, Update, between, ignore
 from engine.results import Location, Loudness, Offset
 from engine.results.spans import difference, merged
 from engine.scoring.evidence import searched_lags
 from engine.scoring.stage import ClipEvidence
-from engine.sources.constraints import Restricted, by_strokes
+from engine.sources.constraints import under_strokes
 from engine.sources.stage import SHORTEST_OFF_SCREEN_S, attribute
 from engine.strokes import Stroke
 from engine.sync.measure import Measurement, measure_sync
@@ -34,7 +35,7 @@ def measure_offset(
     strokes: Sequence[Stroke],
 ) -> Offset:
     with threadpool_limits(1, "blas"):  # its idle threads spin, on a core that the decoder needs
-        return _best_track(clip, settings, progress, Restricted(chunks, by_strokes(strokes)))[1].offset
+        return _best_track(clip, settings, progress, under_strokes(chunks, strokes))[1].offset
 
 
 def locate(
@@ -44,15 +45,10 @@ def locate(
     chunks: Iterable[Chunk],
     strokes: Sequence[Stroke],
 ) -> Location:
-    def show_start(evidence: ClipEvidence, chunk: Chunk) -> None:
-        if (share := len(chunk) / chunk.rate_hz / clip.duration_s) < 0.6:
-            measurement = measure_sync(evidence, NAME, settings.false_alarm_rate, end_s=chunk.times_s[-1])
-            progress(Update(share, "Analysing the picture", as_location([chunk], evidence, measurement)))
-
-    chunks = Restricted(chunks, by_strokes(strokes))
     with threadpool_limits(1, "blas"):
+        chunks = under_strokes(chunks, strokes)
         evidence, measurement = _best_track(
-            clip, settings, progress, chunks, None if progress is ignore else show_start
+            clip, settings, progress, chunks, shows_start=progress is not ignore
         )
         return as_location(chunks, evidence, measurement, between(progress, 0.9, 1))
 
@@ -61,13 +57,21 @@ def score(
     chunks: Iterable[Chunk],
     audio: AudioFeatures,
     settings: SynchronySettings,
-    after_first: Callable[[ClipEvidence, Chunk], None] | None = None,
+    progress: Progress = ignore,
+    *,
+    shows_start: bool = False,
 ) -> ClipEvidence:
-    evidence = ClipEvidence(audio, searched_lags(settings.max_offset_s, audio.end_s - audio.start_s))
+    """With `shows_start`, a long clip's first update has the result for its first chunk."""
+    duration_s = audio.end_s - audio.start_s
+    evidence = ClipEvidence(audio, searched_lags(settings.max_offset_s, duration_s))
     for number, chunk in enumerate(chunks):
         evidence.add(chunk)
-        if after_first and number == 0:
-            after_first(evidence, chunk)
+        end_s, partial = chunk.times_s[-1] + 1 / chunk.rate_hz, None
+        share = min(1.0, (end_s - audio.start_s) / duration_s)
+        if shows_start and number == 0 and share < 0.6:
+            measurement = measure_sync(evidence, NAME, settings.false_alarm_rate, end_s=end_s)
+            partial = as_location([chunk], evidence, measurement)
+        progress(Update(share, "Analysing the picture", partial))
     return evidence
 
 
@@ -100,23 +104,27 @@ def _best_track(
     settings: SynchronySettings,
     progress: Progress,
     chunks: Iterable[Chunk],
-    after_first: Callable[[ClipEvidence, Chunk], None] | None = None,
+    *,
+    shows_start: bool = False,
 ) -> tuple[ClipEvidence, Measurement]:
     """The first audio track that has a visible source, or else the clip's own."""
-    tracks, answers = [clip, *(replace(clip, sound_track=track) for track in clip.spare_tracks)], []
-    for heard in tracks:
-        audio = extract_audio(
-            heard, analysis_rate_hz(clip), between(progress, 0, 0.05) if heard is clip else ignore
-        )
-        evidence = score(chunks, audio, settings, after_first if heard is clip else None)
-        measurement = measure_sync(evidence, NAME, settings.false_alarm_rate, tries=len(tracks))
-        if measurement.is_linked and heard is not clip:
+    spares = [replace(clip, sound_track=track) for track in clip.spare_tracks]
+    # Each track that is tried makes the test stricter, so a silent one must not count.
+    start_s, end_s = clip.start_s - clip.sound_delay_s, clip.end_s - clip.sound_delay_s
+    spares = [each for each in spares if is_audible(*each.heard, start_s, end_s)]
+
+    def tried(heard: Clip, progress: Progress, shows_start: bool) -> tuple[ClipEvidence, Measurement]:
+        audio = extract_audio(heard, analysis_rate_hz(clip), between(progress, 0, 0.05))
+        evidence = score(chunks, audio, settings, between(progress, 0.05, 0.9), shows_start=shows_start)
+        return evidence, measure_sync(evidence, NAME, settings.false_alarm_rate, tries=1 + len(spares))
+
+    own = tried(clip, progress, shows_start)
+    for heard in () if own[1].is_linked else spares:
+        evidence, measurement = tried(heard, between(progress, 0.9, 0.9), False)
+        if measurement.is_linked:
             note = f"Audio track {heard.sound_track + 1} was used, as it has a visible source."
             offset = replace(
                 measurement.offset, sound_track=heard.sound_track, notes=(note, *measurement.offset.notes)
             )
             return evidence, replace(measurement, offset=offset)
-        answers.append((evidence, measurement))
-        if measurement.is_linked:
-            break
-    return answers[0]
+    return own
