@@ -27,9 +27,10 @@ def signed_distance(mask: np.ndarray) -> np.ndarray:
 
 def soft(distance_px: np.ndarray) -> np.ndarray:
     """A signed distance as uint8, with the edge at `INSIDE` and without the steps of its pixels."""
-    return (
-        (cv2.GaussianBlur(distance_px, (3, 3), 0.7) * _LEVELS_PER_PX + INSIDE).clip(0, 255).astype(np.uint8)
-    )
+    smooth_px = cv2.GaussianBlur(distance_px, (3, 3), 0.7)
+    levels = (smooth_px * _LEVELS_PER_PX + INSIDE).clip(0, 255).astype(np.uint8)
+    # No pixel changes sides, or each further stroke would wear a thin part away.
+    return np.where(distance_px > 0, np.maximum(levels, INSIDE), np.minimum(levels, INSIDE - 1))
 
 
 def hard(levels: np.ndarray, size_px: tuple[int, int]) -> np.ndarray:

@@ -21,6 +21,7 @@ _COLOUR_STEP = 9.0  # a difference of colour that starts to look like an edge
 _CLEAR_EDGE = 0.07
 _FAR_TIES = 0.6
 _NOTCH = 0.3  # of an object's radius: a narrower gap in its outline is a spot on it
+_ROUND = 0.65  # the share of its enclosing circle that a nearly round mask fills
 _UNSEEN_EDGE = 0.3  # how strongly an object seems to go on past the edge of the crop
 
 
@@ -97,10 +98,17 @@ def _solve_in_crop(rgb: np.ndarray, seeds: Seeds) -> tuple[np.ndarray, float, bo
     mask, beyond = np.zeros_like(seeds.inside), np.ones_like(seeds.inside)
     mask[crop] = cv2.resize(cv2.GaussianBlur(chosen[cells.labels], (0, 0), 2), size_of(mask[crop])) > 0.5
     beyond[crop] = False
-    mask = pieces_with(mask | seeds.inside, seeds.inside)
-    notch_px = _NOTCH * np.sqrt(mask.sum() / np.pi)
-    mask = filled(mask | (distance_to(distance_to(mask) > notch_px) > notch_px + 0.5)) & ~seeds.outside
+    mask = _without_notches(pieces_with(mask | seeds.inside, seeds.inside)) & ~seeds.outside
     return mask, float(faintness[last]), bool((distance_to(mask)[beyond] <= 3).any())
+
+
+def _without_notches(mask: np.ndarray) -> np.ndarray:
+    """A spot at an object's rim leaves a notch. What is nearly a disc is taken to be convex."""
+    area, hull = mask.sum(), cv2.convexHull(cv2.findNonZero(mask.view(np.uint8)))
+    if area > _ROUND * np.pi * (cv2.minEnclosingCircle(hull)[1] + 0.5) ** 2:
+        return cv2.fillConvexPoly(mask.astype(np.uint8), hull, 1).view(bool)
+    notch_px = _NOTCH * np.sqrt(area / np.pi)
+    return filled(mask | (distance_to(distance_to(mask) > notch_px) > notch_px + 0.5))
 
 
 def _faintness(cells: Superpixels, links: np.ndarray, near: np.ndarray, order: np.ndarray) -> np.ndarray:

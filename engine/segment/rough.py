@@ -80,11 +80,9 @@ def _object_in(rgb: np.ndarray, box: np.ndarray) -> np.ndarray:
         if wide.faintness < _NO_EDGE:
             return wide.mask
     by_colour = solve(rgb, Seeds(inside, outside, bell(radii / 1.1) * own, trust=1, reach=2))
-    by_place = solve(
-        rgb, Seeds(ellipse_in(box, size_of(rgb), 0.3), outside, bell(radii / 1.1), trust=1, reach=2)
-    )
-    is_clearer = by_place.faintness < by_colour.faintness / 2 and not by_place.mask[radii > 2].any()
-    return by_place.mask if is_clearer else by_colour.mask
+    middle = ellipse_in(box, size_of(rgb), 0.3)
+    by_place = solve(rgb, Seeds(middle, (radii > 1.6) & ~middle, bell(radii / 0.9), trust=1, reach=2))
+    return by_place.mask if by_place.faintness < by_colour.faintness / 2 else by_colour.mask
 
 
 def _colour_contrast(rgb: np.ndarray, radii: np.ndarray) -> np.ndarray:
