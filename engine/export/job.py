@@ -72,9 +72,10 @@ class Export:
                     activity = float(source.activity[nearest_index(source.times_s, time_s)])
                     yield FrameBox(number, time_s, source, np.array(box), activity)
 
-    def spans(self) -> list[tuple[float, float, Lane]]:
+    def spans(self, *, as_heard: bool = False) -> list[tuple[float, float, Lane]]:
         """Each span of the range in which something sounds, to the millisecond and in order."""
-        return self._in_range((*span_s, lane) for lane in lanes_of(self.location) for span_s in lane.spans_s)
+        lanes = self.heard_lanes() if as_heard else lanes_of(self.location)
+        return self._in_range((*span_s, lane) for lane in lanes for span_s in lane.spans_s)
 
     def events(self) -> list[tuple[float, float, Lane]]:
         """As `spans`, for each single sound, when it is heard."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.audio.features import TIMBRE_RATE_HZ, AudioFeatures
 from engine.scoring.evidence import lags_to_s, lags_within
-from engine.scoring.points import COARSE_STEP, Baseline, PointScorer
+from engine.scoring.points import Baseline, PointScorer
 from engine.series import log_sum_exp
 
 SHORTEST_TURN_S = 1.5
@@ -18,7 +18,7 @@ MOST_CHANGES = 3
 NEW_SOURCE = 2.0  # the novelty, in nats a sample, at which a change of source is as likely as not
 LESSER_CHANGE = 2.0  # what the log odds of every change but the clearest lose
 # Sources differ: a hand moves before its note, and a far one is heard later.
-OWN_LAGS = lags_within(0.2, COARSE_STEP)
+OWN_LAGS = lags_within(0.24)
 _OWN_LAG_LOG_ODDS = -0.5 * (lags_to_s(OWN_LAGS) / 0.15) ** 2
 
 

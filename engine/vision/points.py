@@ -122,7 +122,7 @@ def _series(changes: np.ndarray, rate_hz: float) -> np.ndarray:
     series[:, JOLT.start], series[:, EFFORT.start] = normal[..., 2].T, standardized(effort).T
     own = np.ascontiguousarray(normal[..., 3:].transpose(1, 2, 0))
     series[:, BRIGHTNESS.start] = own[:, patches.BRIGHTNESS]
-    series[:, OPENING.start] = standardized(sum(w * own[:, row] for row, w in _OPENS.items()).T).T
+    series[:, OPENING.start] = standardized(normal[..., 3:][..., list(_OPENS)] @ list(_OPENS.values())).T
     covariance = own @ own.mT / len(changes) + RIDGE * np.eye(own.shape[1], dtype=np.float32)
     series[:, SIGNED] = np.linalg.inv(np.linalg.cholesky(covariance)) @ own
     return series

@@ -57,7 +57,6 @@ def test_a_constant_offset_is_timed_finer_than_a_frame_however_far(measured, off
     ("kind", "changes"),
     [
         ("drift", {"drift": 25 / 23.976 - 1, "offset_ms": 1200}),
-        ("drift", {"drift": 44.1 / 48 - 1}),
         ("drift", {"drift": -0.005}),
         ("jumps", {"jump": (13.3, 300)}),
         ("jumps", {"jump": (22, -200), "offset_ms": 60}),
@@ -74,6 +73,13 @@ def test_drift_and_jumps_are_told_apart_and_followed(measured, without, kind, ch
         for time_s in (piece.start_s + 0.5, piece.end_s - 0.5):
             expected_ms = as_read_ms(truth.offset_ms_at(time_s), "ball" if without else "talker")
             assert piece.offset_ms_at(time_s) == pytest.approx(expected_ms, abs=30 if without else 20)
+
+
+@pytest.mark.parametrize("drift", [44.1 / 48 - 1, 48 / 44.1 - 1])
+def test_sound_at_the_wrong_sample_rate_is_known_by_a_face(measured, drift):
+    offset = measured(drift=drift)
+    assert [piece.drift for piece in offset.pieces] == pytest.approx([drift], abs=1e-4)
+    assert "kHz" in verdict(offset).detail
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
