@@ -16,9 +16,7 @@ def heat_maps(
     hypotheses: Sequence[Hypothesis], audible: np.ndarray, frames: range, size_px: tuple[int, int]
 ) -> Iterator[np.ndarray]:
     """A uint8 map for each of `frames`; `audible` is (T,), from 0 in silence to 1."""
-    beliefs = np.array([each.belief * np.isfinite(each.boxes[:, 0]) for each in hypotheses]).reshape(
-        -1, len(audible)
-    )
+    beliefs = np.array([each.belief * each.seen for each in hypotheses]).reshape(-1, len(audible))
     levels = np.sqrt(beliefs / beliefs.max(axis=0, initial=1e-30)) * (QUIET + (1 - QUIET) * audible)
     for frame in frames:
         heat = np.zeros(size_px[::-1], np.uint8)

@@ -11,6 +11,7 @@ from engine.audio.features import AudioFeatures
 from engine.scoring.evidence import Offsets
 from engine.scoring.faces import project_mouths
 from engine.scoring.voice import voice_over_time
+from engine.series import smooth
 from engine.sources.hypothesis import NAMELESS, Hypothesis, Identity, probability
 from engine.sources.parts import motion_maps, part_boxes, part_field
 from engine.sources.talkers import find_talkers
@@ -35,7 +36,7 @@ class Hypothesizer:
         heard_s = chunk.change_times_s + self._offsets(chunk.change_times_s)
         voice = voice_over_time(self._audio, heard_s)
         people, named, faint = self._people(chunk, voice), list[Hypothesis](), list[Hypothesis]()
-        talking = np.max([np.zeros(len(chunk)), *(each.belief for each in people)], axis=0)
+        talking = np.max([np.zeros(len(chunk)), *(each.belief * each.seen for each in people)], axis=0)
         for points, picture in zip(chunk.views, chunk.pictures, strict=True):
             frames, motion = points.frames, motion_maps(chunk.motion[points.frames], chunk.rate_hz)
             found = find_things(
@@ -51,6 +52,8 @@ class Hypothesizer:
             clear = [each for each in things if each is things[0] or each.evidence > 0]
             named += self._things.identify(clear, picture, frames[len(frames) // 2])
             faint += [each for each in things if each not in clear]
+        claimed = np.max([np.zeros(len(chunk)), *(each.belief for each in named)], axis=0)
+        people = [_giving_way(each, claimed, chunk.rate_hz) for each in people]
         return people + named + self._things.follow_silent(chunk, named) + faint
 
     def _people(self, chunk: Chunk, voice: np.ndarray) -> list[Hypothesis]:
@@ -103,12 +106,12 @@ def _given_to_person(thing: Hypothesis, people: list[Hypothesis], voice: np.ndar
     centres = (thing.boxes[:, :2] + thing.boxes[:, 2:]) / 2
     is_voice = _while(thing.on, voice) > 0.35
     for index, person in sorted(enumerate(people), key=lambda each: -each[1].evidence):
-        sizes, seen = np.tile(person.boxes[:, 2:] - person.boxes[:, :2], 2), np.isfinite(person.boxes[:, 0])
+        sizes, seen = np.tile(person.boxes[:, 2:] - person.boxes[:, :2], 2), person.seen
         on_head, on_body = (
             _while(thing.on * seen, ((boxes[:, :2] < centres) & (centres < boxes[:, 2:])).all(axis=1)) > 0.5
             for boxes in (person.boxes, person.boxes + BODY * sizes)
         )
-        if on_head and _while(thing.on, seen) > 0.25 and (is_voice or person.evidence > EVEN_ODDS):
+        if on_head and _while(thing.on, seen) > 0.1 and (is_voice or person.evidence > EVEN_ODDS):
             # The points speak for the person where the face was lost, or throughout if they match far better.
             stands_in = ~seen | (thing.evidence > max(0, 2 * person.evidence))
             people[index] = replace(
@@ -119,9 +122,16 @@ def _given_to_person(thing: Hypothesis, people: list[Hypothesis], voice: np.ndar
                 belief=np.maximum(person.belief, thing.belief * stands_in),
             )
             return True
-        if on_body and is_voice and _while(thing.on, person.belief) > 0.5:
+        if on_body and is_voice and _while(thing.on, person.belief * seen) > 0.5:
             return True
     return False
+
+
+def _giving_way(person: Hypothesis, claimed: np.ndarray, rate_hz: float) -> Hypothesis:
+    """A turn ends where the lips stop matching and a thing is heard instead."""
+    is_faint = smooth(person.motion, 0.15 * rate_hz) < _while(person.on, person.motion) / 2
+    kept = 1 - claimed.clip(max=1) * is_faint
+    return replace(person, on=person.on * kept, belief=person.belief * kept)
 
 
 def _while(on: np.ndarray, series: np.ndarray) -> float:

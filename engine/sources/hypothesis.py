@@ -41,6 +41,10 @@ class Hypothesis:
     motion: np.ndarray
     field: np.ndarray | None = None
 
+    @property
+    def seen(self) -> np.ndarray:
+        return np.isfinite(self.boxes[:, 0])
+
 
 def probability(log_odds: np.ndarray | float) -> np.ndarray:
     return np.exp(-np.logaddexp(0, -np.asarray(log_odds)))

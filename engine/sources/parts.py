@@ -20,7 +20,7 @@ def motion_maps(motion: np.ndarray, rate_hz: float) -> np.ndarray:
     maps = blurred(
         motion.astype(np.float32) @ np.array([1, LEVELS_PER_PX], np.float32), MOTION_PX / MOTION_CELL_PX
     )
-    return smooth(maps, MOTION_S * rate_hz) + 0.7 * smooth(maps, 0.04 * rate_hz)
+    return smooth(maps, MOTION_S * rate_hz) + 1.5 * smooth(maps, 0.04 * rate_hz)
 
 
 def part_field(points: Points, scores: np.ndarray, motion: np.ndarray) -> np.ndarray:

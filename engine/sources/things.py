@@ -31,7 +31,7 @@ COUPLED_SHARE, SHAKEN_SHARE = 0.3, 0.5  # of the point's own match with the soun
 LEFTOVER = 0.08  # a strong source is never wholly explained, and what is left of it must not pass for another
 IN_STEP = 0.35  # the correlation from which two groups of points are one thing
 CONNECTED = 0.4  # of the motion at the weaker end
-GRAPHIC = 0.6  # the correlation with the level from which a brightness may be drawn from the sound
+GRAPHIC = 0.68  # the correlation with the level from which a brightness may be drawn from the sound
 IMPULSIVE = 6.5  # the kurtosis of the level's slope: speech and music stay below it
 
 

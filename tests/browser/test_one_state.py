@@ -1,5 +1,6 @@
 """What a visitor chooses and makes belongs to one clip, and is the same on every page and in every file."""
 
+import re
 from dataclasses import replace
 from zipfile import ZipFile
 
@@ -131,6 +132,7 @@ def test_saved_work_brings_back_every_page(visitor, give, clip, found, tmp_path)
             visitor.wait_until_idle()
             if page != "Sync":
                 visitor.wait_for_overlay()
+            expect(visitor.pictures.first).to_have_attribute("data-view", re.compile(".*"))
             words = visitor.page.locator(".answer").inner_text()
             shown[page] = (
                 words,
