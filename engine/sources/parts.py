@@ -12,7 +12,7 @@ from engine.vision.points import Points
 LEAST_REACH_PX, MOST_REACH_PX = 12.0, 36.0
 MOTION_PX, MOTION_S = 14.0, 0.8
 LEVELS_PER_PX = 2.0  # the change in grey levels that a speed of one pixel a frame counts as
-EDGE = 0.3  # of the peak, where a part's box ends
+EDGE = 0.4  # of the peak, where a part's box ends
 
 
 def motion_maps(motion: np.ndarray, rate_hz: float) -> np.ndarray:
