@@ -87,7 +87,7 @@ def _as_hypothesis(
     is_follower = _while(thing.on, talking[points.frames]) > 0.6
     evidence = np.minimum(thing.evidence, 0 if is_follower else np.inf)
     # Once it is known to be a source, a further turn needs less proof.
-    on = thing.on * (evidence > min(evidence.max() - 1e-3, 1))
+    on = thing.on * (evidence > min(evidence.max() - 1e-3, 2))
     # Something makes the sound, so even a poor match stays a fair guess in its turn.
     belief = probability(np.maximum(evidence, evidence / 2) - EVEN_ODDS) * (thing.on + 1e-3)
     return Hypothesis(

@@ -22,8 +22,9 @@ from engine.sources.hypothesis import NAMELESS, Hypothesis, Identity
 from engine.sync.measure import Measurement
 from engine.vision.chunks import Chunk
 
-# Once a clip is known to have a source, a face is one of a few choices. A thing is one of hundreds.
+# Once a clip is known to have a talker, a face is one of a few choices. A thing is one of hundreds.
 ENOUGH_EVIDENCE = {"face": 2.0, "object": 3.5}
+FIRST_TALKER = 7.0
 SHORTEST_SPAN_S, SHORTEST_OFF_SCREEN_S = 0.1, 0.4
 LEAST_SEEN_S = 0.7  # for a face to be listed
 LONG_S = 300  # from this length, heat maps are fewer and smaller
@@ -84,7 +85,9 @@ def attribute(
     audible = is_audible(audio.loudness_at(times_s + sync.delay(times_s)), rate_hz)
     support = {identity: _support([each for _, each in own]) for identity, own in pieces.items()}
     ranked = sorted(support, key=lambda identity: -support[identity])
-    chosen = [each for each in ranked if each == ranked[0] or support[each] > ENOUGH_EVIDENCE[each.kind]]
+    has_talker = any(support[each] > FIRST_TALKER for each in ranked if each.kind == "face")
+    needed = ENOUGH_EVIDENCE if has_talker else {**ENOUGH_EVIDENCE, "face": FIRST_TALKER}
+    chosen = [each for each in ranked if each == ranked[0] or support[each] > needed[each.kind]]
     tracks = [_whole(pieces[each], count) for each in chosen]
     tracks = [
         each

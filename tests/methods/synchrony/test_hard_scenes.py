@@ -61,6 +61,11 @@ def test_a_player_on_a_screen_that_is_carried_about_is_outlined_without_the_scre
     assert iou(player, source.mask_at(3, size_px)) > 0.7
 
 
+def test_a_face_beside_a_drummer_is_no_second_source(scene_file):
+    (source,) = engine.locate(scene_file(Scene("drummer", 9200, 10))).sources
+    assert source.kind == "object"
+
+
 @pytest.mark.parametrize(
     "scene",
     [Scene("drummer", 9800, 10, pause_s=3.5), Scene("talker", 9900, 10, occlusion_s=4.5)],
