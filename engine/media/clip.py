@@ -170,11 +170,17 @@ class Clip:
         return found_s[(found_s >= max(start_s, picture.first_s) - SAME_S) & (found_s < end_s - SAME_S)]
 
     def even_frames(
-        self, rate_hz: float, size_px: tuple[int, int], pixel_format: PixelFormat = "rgb24"
+        self,
+        rate_hz: float,
+        size_px: tuple[int, int],
+        pixel_format: PixelFormat = "rgb24",
+        *,
+        used_px: tuple[int, int] | None = None,
     ) -> Iterator[np.ndarray]:
         """The frame nearest to `start_s + k / rate_hz` for k = 0, 1, …, up to `end_s`.
 
-        A frame that serves several ticks is the same array each time.
+        A frame that serves several ticks is the same array each time. `used_px` is the size that the caller
+        mostly shrinks them to.
         """
 
         def is_spare(time_s: float) -> bool:
@@ -185,7 +191,7 @@ class Clip:
         ticks_s = self.start_s + np.arange(count) / rate_hz
         convert, last, pixels = self._converter(size_px, pixel_format), None, np.zeros(0)
         for frame in _nearest(
-            self._frames_from(self.start_s, is_spare, self._shows_blocks(size_px)), ticks_s
+            self._frames_from(self.start_s, is_spare, self._shows_blocks(used_px or size_px)), ticks_s
         ):
             if frame is not last:
                 last, pixels = frame, convert(frame)

@@ -57,7 +57,8 @@ def read_frames(clip: Clip) -> Iterator[Frame]:
     pixels, work_px = clip.width * clip.height, work_size_px(clip)
     shrink = 2 ** max(0, math.ceil(math.log(pixels / LARGEST_PIXELS, 4)))
     width, height = (max(2, side // shrink // 2 * 2) for side in (clip.width, clip.height))
-    for planes in clip.even_frames(analysis_rate_hz(clip), (width, height), "yuv420p"):
+    detail_px = 2 * work_px[0], 2 * work_px[1]
+    for planes in clip.even_frames(analysis_rate_hz(clip), (width, height), "yuv420p", used_px=detail_px):
         pyramid = [planes[:height]]
         while pyramid[-1].shape[1] >= 1.5 * work_px[0] and min(pyramid[-1].shape) >= 4:
             pyramid.append(halved(pyramid[-1]))
