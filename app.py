@@ -9,6 +9,7 @@ from pages.parts import shell
 
 
 def main() -> None:
+    shell.set_up_page()
     pages = [
         st.Page("pages/locate.py", title="Locate", icon=":material/my_location:", default=True),
         st.Page("pages/compare.py", title="Compare", icon=":material/compare:"),

@@ -25,12 +25,17 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
         yield
 
 
-def run(page: StreamlitPage) -> None:
-    address.read(page.title.lower())
+def set_up_page() -> None:
+    """Before the navigation, which would otherwise have the browser fetch a page's icon from Google."""
     logo = str(ASSETS / "logo.svg")
-    st.set_page_config(page_title=f"{page.title} · soundsight", page_icon=logo, layout="wide")
+    st.set_page_config(page_icon=logo, layout="wide")
     st.logo(logo, size="large")
     st.html(f"<style>{styles('app')}</style>")
+
+
+def run(page: StreamlitPage) -> None:
+    address.read(page.title.lower())
+    st.set_page_config(page_title=f"{page.title} · soundsight")
     host().workspaces.open(tab().workspace.token)  # a visit counts as use
     try:
         page.run()

@@ -95,13 +95,30 @@ def test_the_html_file_plays_offline(new_visitor, ball_video, tmp_path):
     assert {url.split(":")[0] for url in requested} <= {"file", "blob", "data"}
 
 
+# The browser fetches a tab's icon only if it stays for a moment, so each one that is set is noted.
+ICONS = """{
+    window.icons = [];
+    const { get, set } = Object.getOwnPropertyDescriptor(HTMLLinkElement.prototype, "href");
+    Object.defineProperty(HTMLLinkElement.prototype, "href", {
+        get,
+        set(url) {
+            set.call(this, url);
+            icons.push(this.href);
+        },
+    });
+}"""
+
+
 def test_a_visitors_clip_stays_theirs_and_nothing_leaves_the_server(new_visitor, server, ball_video):
     owner, other = new_visitor(), new_visitor()
     requested = []
     owner.page.on("request", lambda request: requested.append(request.url))
+    owner.page.add_init_script(ICONS)
     owner.arrive_with(ball_video)
     owner.wait_for_overlay()
-    assert all(url.startswith((server.url, "blob:", "data:")) for url in requested)
+    icons = owner.page.evaluate("icons")
+    assert icons
+    assert [url for url in requested + icons if not url.startswith((server.url, "blob:", "data:"))] == []
 
     other.open()
     other.wait_for_clip("Demo: Talker and screen")
