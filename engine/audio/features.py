@@ -24,7 +24,7 @@ TIMBRE_RATE_HZ, TIMBRE_TERMS = 20, 12
 PASSAGE_S = 12.0  # levels are relative to about this much of the sound around them
 
 FLUX, SWELL, ONSET, GLIDE, ONSET_SLOPE, BUSYNESS, LEVEL_SLOPE = range(7)
-SPEECH = slice(7, 16)
+GENERAL, SPEECH = slice(FLUX, BUSYNESS + 1), slice(7, 16)  # what points, and what mouths, are tested against
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypeVar
 
 import av
 import numpy as np
@@ -18,6 +19,8 @@ from engine.media.pixels import Converter, PixelFormat, Yuv
 from engine.media.recording import Recording
 from engine.media.sound import AudioTrack, sound_between, to_mono, to_stereo
 from engine.media.survey import Survey
+
+Pixels = TypeVar("Pixels")
 
 SAME_S = 0.0006  # two times this close are one: Matroska rounds to milliseconds
 RICH_BITS_PER_PIXEL = 0.08  # 5 Mbit/s at 1080p and 30 fps
@@ -170,32 +173,19 @@ class Clip:
         return found_s[(found_s >= max(start_s, picture.first_s) - SAME_S) & (found_s < end_s - SAME_S)]
 
     def even_frames(
-        self,
-        rate_hz: float,
-        size_px: tuple[int, int],
-        pixel_format: PixelFormat = "rgb24",
-        *,
-        used_px: tuple[int, int] | None = None,
+        self, rate_hz: float, size_px: tuple[int, int], pixel_format: PixelFormat = "rgb24"
     ) -> Iterator[np.ndarray]:
         """The frame nearest to `start_s + k / rate_hz` for k = 0, 1, …, up to `end_s`.
 
-        A frame that serves several ticks is the same array each time. `used_px` is the size that the caller
-        mostly shrinks them to.
+        A frame that serves several ticks is the same array each time.
         """
+        return self._on_even_clock(rate_hz, self._converter(size_px, pixel_format), size_px)
 
-        def is_spare(time_s: float) -> bool:
-            ticks = (time_s - self.start_s) * rate_hz
-            return abs(ticks - max(round(ticks), 0)) / rate_hz > 0.9 / self.fps
-
-        count = max(1, math.ceil((self.duration_s - SAME_S) * rate_hz))
-        ticks_s = self.start_s + np.arange(count) / rate_hz
-        convert, last, pixels = self._converter(size_px, pixel_format), None, np.zeros(0)
-        for frame in _nearest(
-            self._frames_from(self.start_s, is_spare, self._shows_blocks(used_px or size_px)), ticks_s
-        ):
-            if frame is not last:
-                last, pixels = frame, convert(frame)
-            yield pixels
+    def even_planes(
+        self, rate_hz: float, size_px: tuple[int, int], used_px: tuple[int, int]
+    ) -> Iterator[Yuv]:
+        """As `even_frames`, but only to be read. The caller mostly shrinks them to `used_px`."""
+        return self._on_even_clock(rate_hz, self._converter(size_px, "rgb24").planes, used_px)
 
     def frame_at(self, time_s: float, size_px: tuple[int, int] | None = None) -> np.ndarray:
         """The H×W×3 RGB frame of the range that is nearest to a time."""
@@ -217,6 +207,20 @@ class Clip:
 
     def _converter(self, size_px: tuple[int, int] | None, pixel_format: PixelFormat) -> Converter:
         return Converter(self.survey.picture, size_px or (self.width, self.height), pixel_format)
+
+    def _on_even_clock(
+        self, rate_hz: float, convert: Callable[[av.VideoFrame], Pixels], used_px: tuple[int, int]
+    ) -> Iterator[Pixels]:
+        def is_spare(time_s: float) -> bool:
+            ticks = (time_s - self.start_s) * rate_hz
+            return abs(ticks - max(round(ticks), 0)) / rate_hz > 0.9 / self.fps
+
+        count = max(1, math.ceil((self.duration_s - SAME_S) * rate_hz))
+        frames, last = self._frames_from(self.start_s, is_spare, self._shows_blocks(used_px)), None
+        for frame in _nearest(frames, self.start_s + np.arange(count) / rate_hz):
+            if frame is not last:
+                last, pixels = frame, convert(frame)
+            yield pixels
 
     def _shows_blocks(self, size_px: tuple[int, int]) -> bool:
         """Deblocking is an eighth of decoding, and is lost on a richly coded picture that is much shrunk."""

@@ -12,12 +12,13 @@ from av.video.reformatter import ColorRange, Colorspace, ColorTrc, VideoReformat
 
 from engine.media.decode import Picture
 
-PixelFormat = Literal["rgb24", "gray", "yuv420p"]
-"""H×W×3 RGB; H×W full-range grey; or 1.5H×W limited-range Y, U and V planes, one after the other."""
+PixelFormat = Literal["rgb24", "gray"]
+"""H×W×3 RGB, or H×W full-range grey."""
 
 HDR_CURVES = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 UNTAGGED = 2  # FFmpeg's code for a colour matrix that the file does not name
 WHITE_NITS = 203  # ITU-R BT.2408's reference white
+_SAMPLE_TYPES = {"yuv420p": np.uint8, "yuvj420p": np.uint8, "yuv420p10le": np.uint16}
 KNEE = 0.6  # light above this share of white is compressed into what is left
 BT2020_TO_BT709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]], np.float32
@@ -25,7 +26,7 @@ BT2020_TO_BT709 = np.array(
 
 
 class Yuv(NamedTuple):
-    """The planes of a limited-range BT.709 picture. U and V may be smaller than Y."""
+    """The planes of a limited-range picture. U and V may be smaller than Y."""
 
     y: np.ndarray
     u: np.ndarray
@@ -45,27 +46,32 @@ def plane_arrays(frame: av.VideoFrame, dtype: type = np.uint8) -> list[np.ndarra
 class Converter:
     """Scales first and turns afterwards, so that only one step touches every stored pixel."""
 
-    def __init__(self, picture: Picture, size_px: tuple[int, int], pixel_format: PixelFormat) -> None:
+    def __init__(
+        self, picture: Picture, size_px: tuple[int, int], pixel_format: PixelFormat = "rgb24"
+    ) -> None:
         self.picture, self.pixel_format = picture, pixel_format
         self.stored_px = size_px[::-1] if picture.transposed else size_px
         self.scaler = VideoReformatter()
 
     def __call__(self, frame: av.VideoFrame) -> np.ndarray:
         if frame.color_trc in HDR_CURVES:
-            rgb = self._upright(_tone_mapped(self._scaled(frame, "rgb24"), frame.color_trc))
-            codes = {"gray": cv2.COLOR_RGB2GRAY, "yuv420p": cv2.COLOR_RGB2YUV_I420}
-            return rgb if self.pixel_format == "rgb24" else cv2.cvtColor(rgb, codes[self.pixel_format])
-        pixels = self._scaled(frame, self.pixel_format)
-        turned = self.picture.transposed or self.picture.flipped_x or self.picture.flipped_y
-        if self.pixel_format != "yuv420p" or not turned:
-            return self._upright(pixels)
-        width, height = self.stored_px
-        planes = [pixels[:height], *pixels[height:].reshape(2, height // 2, width // 2)]
-        flat = np.concatenate([self._upright(plane).ravel() for plane in planes])
-        return flat.reshape(-1, height if self.picture.transposed else width)
+            rgb = self._upright(_tone_mapped(self._scaled(frame, "rgb24").to_ndarray(), frame.color_trc))
+            return rgb if self.pixel_format == "rgb24" else cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+        scaled = self._scaled(frame, self.pixel_format)
+        # An unscaled frame may still be the decoder's, which builds later frames from it.
+        return self._upright(np.array(scaled.to_ndarray(), order="C", copy=scaled is frame or None))
+
+    def planes(self, frame: av.VideoFrame) -> Yuv:
+        """At 4:2:0, for an even size. They may be the decoder's own memory, and must not be written to."""
+        if frame.color_trc in HDR_CURVES:
+            y, uv = np.split(
+                stacked := cv2.cvtColor(self(frame), cv2.COLOR_RGB2YUV_I420), [len(stacked) * 2 // 3]
+            )
+            return Yuv(y, *uv.reshape(2, len(y) // 2, -1))
+        return Yuv(*map(self._upright, plane_arrays(self._scaled(frame, "yuv420p"))))
 
     def native(self, frame: av.VideoFrame) -> np.ndarray | Yuv:
-        """A copy of the frame's own planes if they are already what an export holds; else it is converted."""
+        """A copy of the frame's own planes if they are BT.709, as an export holds; else it is converted."""
         picture = self.picture
         is_plain = (
             (frame.format.name, (frame.width, frame.height)) == ("yuv420p", self.stored_px)
@@ -82,22 +88,30 @@ class Converter:
         )
         return Yuv(*map(np.copy, plane_arrays(frame))) if is_plain else self(frame)
 
-    def _scaled(self, frame: av.VideoFrame, pixel_format: PixelFormat) -> np.ndarray:
+    def _scaled(self, frame: av.VideoFrame, pixel_format: str) -> av.VideoFrame:
         width, height = self.stored_px
-        scaled = self.scaler.reformat(
+        is_709 = _passes_for_709(frame) and pixel_format == "rgb24"
+        while (
+            frame.format.name in _SAMPLE_TYPES
+            and frame.width >= 2 * width
+            and frame.height >= 2 * height
+            and not (frame.width % 4 or frame.height % 4)
+        ):
+            frame = _halved(frame)
+        is_ready = (frame.format.name, frame.width, frame.height) == (pixel_format, width, height)
+        if is_ready and pixel_format == "yuv420p" and frame.color_range != ColorRange.JPEG:
+            return frame  # FFmpeg would copy a frame whose range is not named
+        return self.scaler.reformat(
             frame,
             width,
             height,
             pixel_format,
-            src_colorspace=Colorspace.ITU709 if _passes_for_709(frame) and pixel_format == "rgb24" else None,
+            src_colorspace=Colorspace.ITU709 if is_709 else None,
             dst_colorspace=Colorspace.ITU601 if frame.format.is_rgb else None,
             dst_color_range=ColorRange.MPEG if pixel_format == "yuv420p" else ColorRange.JPEG,
             interpolation="AREA" if width * height < frame.width * frame.height else "BICUBIC",
             threads=1,
         )
-        pixels = scaled.to_ndarray()
-        # An unscaled frame may still be the decoder's, which builds later frames from it.
-        return pixels.copy() if scaled is frame else np.ascontiguousarray(pixels)
 
     def _upright(self, pixels: np.ndarray) -> np.ndarray:
         if self.picture.transposed:
@@ -105,6 +119,18 @@ class Converter:
         if self.picture.flipped_x:
             pixels = cv2.flip(pixels, 1)
         return cv2.flip(pixels, 0) if self.picture.flipped_y else pixels
+
+
+def _halved(frame: av.VideoFrame) -> av.VideoFrame:
+    """OpenCV averages four pixels several times as fast as FFmpeg's general scaler."""
+    half, sample = (
+        av.VideoFrame(frame.width // 2, frame.height // 2, frame.format.name),
+        _SAMPLE_TYPES[frame.format.name],
+    )
+    half.colorspace, half.color_range = frame.colorspace, frame.color_range
+    for plane, target in zip(plane_arrays(frame, sample), plane_arrays(half, sample), strict=True):
+        cv2.resize(plane, target.shape[::-1], target, interpolation=cv2.INTER_AREA)
+    return half
 
 
 def _passes_for_709(frame: av.VideoFrame) -> bool:

@@ -14,6 +14,7 @@ import numpy as np
 from engine.audio.features import (
     BUSYNESS,
     FLUX,
+    GENERAL,
     GLIDE,
     ONSET,
     ONSET_SLOPE,
@@ -33,7 +34,6 @@ KEPT_POINTS = 10  # of each of two kinds
 JITTER_S = 0.04  # each event leads its sound by a little more or less
 LEAST_SPREAD = 0.3
 GAIN, BEND, COST = 1.6, 8.0, 1.2  # from standard deviations to evidence
-CHANNELS = (FLUX, SWELL, ONSET, GLIDE, ONSET_SLOPE, BUSYNESS)
 
 
 @dataclass(frozen=True)
@@ -67,14 +67,14 @@ TIMING = (
 
 def heard_at(audio: AudioFeatures, times_s: np.ndarray, lags: range) -> np.ndarray:
     """(C, T, L) the sound at each time plus each lag."""
-    return np.stack([lagged(audio.series[:, channel], audio.steps(times_s), lags) for channel in CHANNELS])
+    return np.stack(
+        [lagged(audio.series[:, channel], audio.steps(times_s), lags) for channel in range(GENERAL.stop)]
+    )
 
 
 def surrogates(audio: AudioFeatures, times_s: np.ndarray) -> np.ndarray:
     """(C, T, N) versions of the sound that cannot match."""
-    return np.moveaxis(audio.series[surrogate_steps(audio, times_s), : len(CHANNELS)], -1, 0).astype(
-        np.float32
-    )
+    return np.moveaxis(audio.series[surrogate_steps(audio, times_s), GENERAL], -1, 0).astype(np.float32)
 
 
 class PointScorer:
@@ -121,6 +121,10 @@ class PointScorer:
         """(V,) that any of the points is linked."""
         return log_sum_exp(scores + self.log_prior[:, None], axis=0)
 
+    def baseline(self, surrogates: np.ndarray, frames: slice = slice(None)) -> Baseline:
+        pooled = self.pooled(self(surrogates, frames))
+        return Baseline(float(pooled.mean()), math.hypot(float(pooled.std()), LEAST_SPREAD))
+
 
 @dataclass(frozen=True)
 class Baseline:
@@ -128,10 +132,6 @@ class Baseline:
 
     mean: float
     spread: float
-
-    @classmethod
-    def of(cls, pooled: np.ndarray) -> Baseline:
-        return cls(float(pooled.mean()), math.hypot(float(pooled.std()), LEAST_SPREAD))
 
     def evidence(self, pooled: np.ndarray) -> np.ndarray:
         """It grows ever more slowly, as two rhythms may happen to agree."""
@@ -164,7 +164,7 @@ class PointEvidence:
             # Most lags are wrong, and tell this very sound's usual level better than surrogates do.
             overlaps = heard[0].astype(bool).mean(axis=0)
             usual = pooled[overlaps >= overlaps.max() / 2]
-            spread = Baseline.of(scorer.pooled(scorer(like))).spread
+            spread = scorer.baseline(like).spread
             if reach_s > NEAR_S:  # the sound may be of another kind there, and match more by chance
                 spread = max(spread, 2 * float(usual.std()))
             baseline = Baseline(float(np.median(usual)), spread)

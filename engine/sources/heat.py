@@ -2,17 +2,47 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
 
+from engine.results import MapSequence
+from engine.results.diagnostics import SynchronyDiagnostics
+from engine.series import smooth
 from engine.sources.hypothesis import Hypothesis
+from engine.vision.chunks import Chunk
 
 QUIET = 0.45  # the best guess stays visible while nothing is heard
+LONG_S = 300  # from this length, maps are fewer and smaller
 
 
-def heat_maps(
+class HeatPainter:
+    """Takes a clip's chunks in order. `diagnostics` shows the one with the strongest hypothesis."""
+
+    def __init__(self, duration_s: float) -> None:
+        self._rate_hz, self._shrink = (16, 2) if duration_s < LONG_S else (5, 4)
+        self._parts, self._strongest = list[MapSequence](), -math.inf
+        self.diagnostics: SynchronyDiagnostics | None = None
+
+    @property
+    def maps(self) -> MapSequence:
+        return MapSequence.joined(self._parts)
+
+    def add(self, chunk: Chunk, hypotheses: Sequence[Hypothesis], audible: np.ndarray) -> None:
+        frames = range(0, len(chunk), math.ceil(chunk.rate_hz / self._rate_hz))
+        size_px = chunk.size_px[0] // self._shrink, chunk.size_px[1] // self._shrink
+        maps = _heat_maps(hypotheses, smooth(audible, 0.1 * chunk.rate_hz), frames, size_px)
+        self._parts.append(part := MapSequence.of(chunk.times_s[frames], maps))
+        best = max((each.evidence for each in hypotheses), default=-math.inf)
+        if chunk.views and best > self._strongest:
+            shown = chunk.views[0].frames
+            heat = part.at(chunk.times_s[shown[len(shown) // 2]])
+            self._strongest, self.diagnostics = best, SynchronyDiagnostics(chunk.pictures[0], heat)
+
+
+def _heat_maps(
     hypotheses: Sequence[Hypothesis], audible: np.ndarray, frames: range, size_px: tuple[int, int]
 ) -> Iterator[np.ndarray]:
     """A uint8 map for each of `frames`; `audible` is (T,), from 0 in silence to 1."""

@@ -12,7 +12,7 @@ from engine.scoring.evidence import Offsets
 from engine.scoring.faces import project_mouths
 from engine.scoring.voice import voice_over_time
 from engine.series import smooth
-from engine.sources.hypothesis import NAMELESS, Hypothesis, Identity, probability
+from engine.sources.hypothesis import FURTHER_TURN, NAMELESS, Hypothesis, Identity, probability
 from engine.sources.parts import motion_maps, part_boxes, part_field
 from engine.sources.talkers import find_talkers
 from engine.sources.thing_tracker import ThingTracker
@@ -22,6 +22,7 @@ from engine.vision.identities import IdentityTracker
 from engine.vision.points import Points
 
 EVEN_ODDS = 3.0  # the evidence at which a hypothesis is as likely a source as not
+FOLLOWS_TALKER = 0.6  # the share of its time in which a face speaks, from which a thing is no source
 BODY = np.array([-1.5, -0.2, 1.5, 3.0])  # added to a head's box, in its widths and heights
 
 
@@ -38,7 +39,10 @@ class Hypothesizer:
         people, named, faint = self._people(chunk, voice), list[Hypothesis](), list[Hypothesis]()
         talking = np.max([np.zeros(len(chunk)), *(each.belief * each.seen for each in people)], axis=0)
         for points, picture in zip(chunk.views, chunk.pictures, strict=True):
-            frames, motion = points.frames, motion_maps(chunk.motion[points.frames], chunk.rate_hz)
+            frames = points.frames
+            if np.quantile((voice * talking)[frames], 0.05) > FOLLOWS_TALKER:
+                continue  # anything found here would only follow a talker
+            motion = motion_maps(chunk.motion[frames], chunk.rate_hz)
             found = find_things(
                 points,
                 heard_s[frames],
@@ -84,10 +88,9 @@ def _as_hypothesis(
 
     field = part_field(points, thing.scores, motion)
     # Whatever keeps time with a talker's voice, from gestures to a listener's nods, only follows that talker.
-    is_follower = _while(thing.on, talking[points.frames]) > 0.6
+    is_follower = _while(thing.on, talking[points.frames]) > FOLLOWS_TALKER
     evidence = np.minimum(thing.evidence, 0 if is_follower else np.inf)
-    # Once it is known to be a source, a further turn needs less proof.
-    on = thing.on * (evidence > min(evidence.max() - 1e-3, 2))
+    on = thing.on * (evidence > min(evidence.max() - 1e-3, FURTHER_TURN))
     # Something makes the sound, so even a poor match stays a fair guess in its turn.
     belief = probability(np.maximum(evidence, evidence / 2) - EVEN_ODDS) * (thing.on + 1e-3)
     return Hypothesis(

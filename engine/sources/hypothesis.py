@@ -15,6 +15,8 @@ class Identity(NamedTuple):
     number: int
 
 
+FURTHER_TURN = 1.5
+"""The evidence that a thing needs for one more turn, once it is known to be a source."""
 NAMELESS = Identity("object", -1)
 """Of a thing that is too faint to be remembered. It only warms the heat map."""
 

@@ -5,29 +5,35 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 
 from engine.audio.events import find_events, is_audible
 from engine.audio.features import AudioFeatures
+from engine.parallel import read_ahead
 from engine.progress import Progress, Update
 from engine.results import Face, LazyMasks, MapSequence, Source, Spans
 from engine.results.diagnostics import SynchronyDiagnostics
 from engine.results.spans import flags_to_spans, spans_to_flags
 from engine.series import smooth
-from engine.sources.heat import heat_maps
+from engine.sources.heat import HeatPainter
 from engine.sources.hypotheses import Hypothesizer
-from engine.sources.hypothesis import NAMELESS, Hypothesis, Identity
+from engine.sources.hypothesis import FURTHER_TURN, NAMELESS, Hypothesis, Identity
 from engine.sync.measure import Measurement
 from engine.vision.chunks import Chunk
 
 # Once a clip is known to have a talker, a face is one of a few choices. A thing is one of hundreds.
 ENOUGH_EVIDENCE = {"face": 2.0, "object": 3.5}
 FIRST_TALKER = 7.0
-SHORTEST_SPAN_S, SHORTEST_OFF_SCREEN_S = 0.1, 0.4
+SHORTEST_SPAN_S = 0.1
+LEAST_HEARD_S = 0.4  # for a further source to count
 LEAST_SEEN_S = 0.7  # for a face to be listed
-LONG_S = 300  # from this length, heat maps are fewer and smaller
+
+Pieces: TypeAlias = list[tuple[int, Hypothesis]]
+"""One identity in each chunk that has it, with the number of that chunk's first frame."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,64 +54,56 @@ class Attribution:
 def attribute(
     chunks: Iterable[Chunk], audio: AudioFeatures, speech: np.ndarray, sync: Measurement, progress: Progress
 ) -> Attribution:
-    hypothesize, pieces = (
-        Hypothesizer(audio, speech, sync.model),
-        defaultdict[Identity, list[tuple[int, Hypothesis]]](list),
-    )
-    heat_hz, shrink = (16, 2) if audio.end_s - audio.start_s < LONG_S else (5, 4)
-    clocks, heat, cuts_s, count = [], [], [], 0
-    diagnostics, strongest = None, -math.inf
-    for chunk in chunks:
-        hypotheses, rate_hz = hypothesize(chunk), chunk.rate_hz
-        heard = smooth(
-            is_audible(audio.loudness_at(chunk.times_s + sync.delay(chunk.times_s)), rate_hz), 0.1 * rate_hz
-        )
-        frames = range(0, len(chunk), math.ceil(rate_hz / heat_hz))
-        maps = heat_maps(hypotheses, heard, frames, (chunk.size_px[0] // shrink, chunk.size_px[1] // shrink))
-        heat.append(MapSequence.of(chunk.times_s[frames], maps))
-        if (
-            chunk.views
-            and (best := max((each.evidence for each in hypotheses), default=-math.inf)) > strongest
-        ):
-            middle = chunk.views[0].frames[len(chunk.views[0].frames) // 2]
-            strongest, diagnostics = (
-                best,
-                SynchronyDiagnostics(chunk.pictures[0], heat[-1].at(chunk.times_s[middle])),
-            )
-        for each in (each for each in hypotheses if each.identity != NAMELESS):
-            pieces[each.identity].append((count, replace(each, field=None)))
-        clocks.append(chunk.times_s)
-        cuts_s += chunk.times_s[chunk.cuts].tolist()
-        count += len(chunk)
-        progress(
-            Update(min(1.0, count / rate_hz / (audio.end_s - audio.start_s)), "Telling the sources apart")
-        )
+    hypothesize, heat = Hypothesizer(audio, speech, sync.model), HeatPainter(audio.end_s - audio.start_s)
+    pieces, clocks, cuts_s, count = defaultdict[Identity, Pieces](list), [], [], 0
 
-    times_s = np.concatenate(clocks)
-    audible = is_audible(audio.loudness_at(times_s + sync.delay(times_s)), rate_hz)
+    def audible_at(times_s: np.ndarray) -> np.ndarray:
+        return is_audible(audio.loudness_at(times_s + sync.delay(times_s)), rate_hz)
+
+    with closing(read_ahead(((chunk, hypothesize(chunk)) for chunk in chunks), 1)) as weighed:
+        for chunk, hypotheses in weighed:
+            rate_hz = chunk.rate_hz
+            heat.add(chunk, hypotheses, audible_at(chunk.times_s))
+            for each in (each for each in hypotheses if each.identity != NAMELESS):
+                pieces[each.identity].append((count, replace(each, field=None)))
+            clocks.append(chunk.times_s)
+            cuts_s += chunk.times_s[chunk.cuts].tolist()
+            count += len(chunk)
+            share = count / rate_hz / (audio.end_s - audio.start_s)
+            progress(Update(min(1.0, share), "Telling the sources apart"))
+
+    audible = audible_at(times_s := np.concatenate(clocks))
     support = {identity: _support([each for _, each in own]) for identity, own in pieces.items()}
-    ranked = sorted(support, key=lambda identity: -support[identity])
-    has_talker = any(support[each] > FIRST_TALKER for each in ranked if each.kind == "face")
-    needed = ENOUGH_EVIDENCE if has_talker else {**ENOUGH_EVIDENCE, "face": FIRST_TALKER}
-    chosen = [each for each in ranked if each == ranked[0] or support[each] > needed[each.kind]]
-    tracks = [_whole(pieces[each], count) for each in chosen]
-    tracks = [
-        each
-        for each in tracks
-        if each is tracks[0] or ((each.on > 0.5) & audible).sum() >= SHORTEST_OFF_SCREEN_S * rate_hz
-    ]
+    support = dict(sorted(support.items(), key=lambda each: -each[1]))
+    tracks = _chosen(pieces, support, audible, rate_hz)
     sources = [_as_source(number, each, times_s, audible, rate_hz) for number, each in enumerate(tracks, 1)]
     events_s = _shared_out(find_events(audio), sources, tracks, sync, rate_hz)
     numbers = {each.identity: number for number, each in enumerate(tracks, 1)}
-    faces = [(numbers.get(each), _seen(pieces[each], times_s)) for each in ranked if each.kind == "face"]
+    faces = [(numbers.get(each), _seen(pieces[each], times_s)) for each in support if each.kind == "face"]
     return Attribution(
-        MapSequence.joined(heat),
+        heat.maps,
         tuple(replace(source, events_s=own) for source, own in zip(sources, events_s, strict=True)),
         [(number, face) for number, face in faces if len(face.times_s) >= LEAST_SEEN_S * rate_hz],
         flags_to_spans(audible, times_s[0], rate_hz),
         tuple(cuts_s),
-        diagnostics,
+        heat.diagnostics,
     )
+
+
+def _chosen(
+    pieces: dict[Identity, Pieces], support: dict[Identity, float], audible: np.ndarray, rate_hz: float
+) -> list[Hypothesis]:
+    """The first in `support`, and the others that have evidence enough and are heard for long enough."""
+    has_talker = any(evidence > FIRST_TALKER for each, evidence in support.items() if each.kind == "face")
+    needed = ENOUGH_EVIDENCE if has_talker else {**ENOUGH_EVIDENCE, "face": FIRST_TALKER}
+    tracks = [
+        _whole(pieces[each], len(audible))
+        for rank, (each, evidence) in enumerate(support.items())
+        if rank == 0 or evidence > needed[each.kind]
+    ]
+    return tracks[:1] + [
+        each for each in tracks[1:] if audible[each.on > 0.5].sum() >= LEAST_HEARD_S * rate_hz
+    ]
 
 
 def _support(own: list[Hypothesis]) -> float:
@@ -118,7 +116,7 @@ def _support(own: list[Hypothesis]) -> float:
     )
 
 
-def _whole(own: list[tuple[int, Hypothesis]], count: int) -> Hypothesis:
+def _whole(own: Pieces, count: int) -> Hypothesis:
     """One identity over all of the clip's frames."""
     boxes, on, motion = np.full((count, 4), np.nan), np.zeros(count), np.zeros(count)
     strongest = max(each.evidence for _, each in own)
@@ -126,12 +124,12 @@ def _whole(own: list[tuple[int, Hypothesis]], count: int) -> Hypothesis:
         frames = slice(first, first + len(each.on))
         seen = ((each.boxes[:, :2] < 1) & (each.boxes[:, 2:] > 0)).all(axis=1)
         boxes[frames][seen] = each.boxes[seen]
-        if each.identity.kind == "face" or each.evidence >= min(strongest, 1):
+        if each.identity.kind == "face" or each.evidence >= min(strongest, FURTHER_TURN):
             on[frames], motion[frames][seen] = np.maximum(on[frames], each.on), each.motion[seen]
     return replace(own[0][1], boxes=boxes, on=on, motion=motion)
 
 
-def _seen(own: list[tuple[int, Hypothesis]], times_s: np.ndarray) -> Face:
+def _seen(own: Pieces, times_s: np.ndarray) -> Face:
     """From the first frame in which a face is seen to the last."""
     start = own[0][0]
     boxes = _whole(

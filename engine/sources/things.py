@@ -73,7 +73,7 @@ def find_things(
     if not wanted.all() and talking.mean() < 0.5:
         # A flash or a struck skin brightens with its sound too, but at blows, or with no other source.
         rest = scorer.pooled(np.where(wanted[:, None], scorer(heard), -1e3))
-        is_alone = over_own_lags(Baseline.of(scorer.pooled(scorer(like))).evidence(rest)) < COUPLED
+        is_alone = over_own_lags(scorer.baseline(like).evidence(rest)) < COUPLED
         wanted |= bool(is_alone or np.mean(standardized(level) ** 4) > IMPULSIVE)
     turns, numbers = (
         split_into_turns(scorer, heard, like, timbre_changes(audio, heard_s)),
@@ -103,7 +103,7 @@ def _ask_again(
     """A known thing may have lost a turn to a louder one. Asked alone, it has fewer rivals to beat."""
     core = whole.during(frames)[np.argsort(-thing.scores)[:CORE_POINTS]]
     scorer = PointScorer(core, like)
-    curve = Baseline.of(scorer.pooled(scorer(like))).evidence(scorer.pooled(scorer(heard)))
+    curve = scorer.baseline(like).evidence(scorer.pooled(scorer(heard)))
     if (evidence := over_own_lags(curve)) > HEARD_AGAIN:
         predicted = predict_audio(core, heard[..., best_own_lag(curve)], rate_hz)
         thing.evidence[frames] = min(evidence, thing.evidence.max())

@@ -38,7 +38,7 @@ def split_into_turns(
 
     @cache
     def turn(start: int, stop: int) -> tuple[Baseline, float]:
-        baseline = Baseline.of(scorer.pooled(scorer(like, slice(start, stop))))
+        baseline = scorer.baseline(like, slice(start, stop))
         return baseline, float(
             over_own_lags(baseline.evidence(scorer.pooled(scorer(heard, slice(start, stop)))))
         )

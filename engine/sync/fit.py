@@ -10,7 +10,7 @@ import numpy as np
 from engine.audio.features import RATE_HZ, AudioFeatures
 from engine.scoring.evidence import Evidence, combined, in_sync, lags_to_s, lags_within
 from engine.series import log_sum_exp
-from engine.sync.model import OffsetModel, suspected_prior, usual_prior
+from engine.sync.model import OffsetModel, in_sync_log_prior, suspected_prior, usual_prior
 from engine.sync.refine import place_jumps, regress_drift, window_times_s
 from engine.sync.search import EvidenceMap, best_path, propose, simplified
 
@@ -20,6 +20,8 @@ RHYTHM_SHARE = 0.12  # a strict beat's peaks differ by up to this share, through
 LONGEST_BAR_S = 4.0
 SAME_S = 0.2  # offsets this close are one peak
 MOST_RIVALS = 6
+TEMPER = 0.4
+OUT_OF_SYNC_COST, AMBIGUITY_COST = 1.0, 2.0  # in evidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,15 +51,15 @@ def fit_offset(
 ) -> OffsetFit:
     lags_s, duration_s = lags_to_s(lags), audio.end_s - audio.start_s
     curve, prior = combined([part.curve for part in parts]), np.log(suspected_prior(lags_s))
-    usual = curve + np.log(usual_prior(lags_s, lead_s) * lags.step / RATE_HZ)
+    rivals_s = _rivals_s(lags_s, curve, prior)
     constant = OffsetModel(audio.start_s, (float(lags_s[np.argmax(curve + prior)]),))
     fit = OffsetFit(
         constant,
-        float(lags_s[usual.argmax()]),
-        float(log_sum_exp(usual)),
+        float(lags_s[np.argmax(curve + np.log(usual_prior(lags_s, lead_s)))]),
+        _link_evidence(lags_s, curve, lead_s, is_ambiguous=bool(rivals_s)),
         lags_s,
         curve,
-        _rivals_s(lags_s, curve, prior),
+        rivals_s,
     )
     if not may_change or duration_s < SHORTEST_CHANGING_S:
         return fit
@@ -80,10 +82,28 @@ def fit_offset(
     is_contested |= any(
         _rivals_s(lags_s, relative[pieces == each].sum(axis=0), prior) for each in set(pieces)
     )
-    curve, evidence = relative.sum(axis=0), float(np.logaddexp(fit.evidence, best))
+    curve, evidence = relative.sum(axis=0), max(fit.evidence, best - OUT_OF_SYNC_COST)
     return OffsetFit(
         model, fit.usual_lag_s, evidence, lags_s, curve, _rivals_s(lags_s, curve, prior), is_contested
     )
+
+
+def needed_peak(evidence: float, lag_s: float, lead_s: float) -> float:
+    """How high a peak of the usual width must be at a lag, to give that much evidence for a link."""
+    lag, width_s = np.array(lag_s), SAME_S / 2
+    synced = -(in_sync_log_prior(lag, lead_s) + np.log(width_s)) / TEMPER
+    return evidence + float(min(synced, OUT_OF_SYNC_COST - np.log(suspected_prior(lag) * width_s)))
+
+
+def _link_evidence(lags_s: np.ndarray, curve: np.ndarray, lead_s: float, *, is_ambiguous: bool) -> float:
+    """For a clip that is in sync, or for one that is not, whichever is stronger.
+
+    Near sync the curve is tempered, so that a broad rise counts for more than one of chance's narrow peaks.
+    """
+    near = in_sync_log_prior(lags_s, lead_s)
+    synced = (log_sum_exp(TEMPER * curve + near) - log_sum_exp(near)) / TEMPER
+    anywhere = log_sum_exp(curve + np.log(suspected_prior(lags_s) * (lags_s[1] - lags_s[0])))
+    return float(max(synced, anywhere - OUT_OF_SYNC_COST - AMBIGUITY_COST * is_ambiguous))
 
 
 def _settled(

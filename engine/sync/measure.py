@@ -13,8 +13,8 @@ from engine.scoring.calibration import calibration
 from engine.scoring.evidence import Evidence, Offsets, in_sync, lags_to_s, lags_within
 from engine.scoring.stage import ClipEvidence
 from engine.series import log_sum_exp
-from engine.sync.fit import SAME_S, OffsetFit
-from engine.sync.model import FAR_JUMP_S, OffsetModel, usual_prior
+from engine.sync.fit import SAME_S, OffsetFit, needed_peak
+from engine.sync.model import FAR_JUMP_S, OffsetModel
 from engine.sync.refine import refine_levels, window_nudges, window_times_s
 from engine.sync.significance import LinkTest, link_tests
 from engine.sync.verdict import BROADCAST, describe
@@ -88,7 +88,6 @@ def _estimate(method: str, test: LinkTest, model: OffsetModel, errors_s: np.ndar
     longest = int(np.argmax([piece.end_s - piece.start_s for piece in pieces]))
     offset_ms = round((pieces[longest].start_offset_ms + pieces[longest].end_offset_ms) / 2, 1)
     reach_ms = 1000 * math.hypot(2 * errors_s[longest], calibration().lead_spreads_s[test.kind])
-    peak_share = float(usual_prior(np.array(model.levels_s[0]), lead_s)) * SAME_S / 2
     times_s, offsets_s, evidence_s = _clear_windows(test.parts, model)
     return Offset(
         method,
@@ -99,7 +98,7 @@ def _estimate(method: str, test: LinkTest, model: OffsetModel, errors_s: np.ndar
         pieces=pieces,
         lags_ms=1000 * fit.lags_s + (-1000 * lead_s if model.is_constant else offset_ms),
         curve=fit.curve,
-        chance=test.threshold - math.log(peak_share),
+        chance=needed_peak(test.threshold, model.levels_s[0], lead_s),
         window_times_s=times_s,
         window_offsets_ms=1000 * (offsets_s - lead_s),
         searched_ms=(1000 * float(fit.lags_s[0]), 1000 * float(fit.lags_s[-1])),

@@ -67,8 +67,12 @@ def suspected_prior(lags_s: np.ndarray) -> np.ndarray:
     return 0.38 / (1 + (lags_s / 1.2) ** 8) + 0.04 / (1 + np.abs(lags_s) / 3) ** 2
 
 
+def in_sync_log_prior(lags_s: np.ndarray, lead_s: float) -> np.ndarray:
+    """The log density of offsets, for a clip that is in sync."""
+    spread_s = 0.1
+    return -0.5 * ((lags_s - lead_s) / spread_s) ** 2 - math.log(spread_s * math.sqrt(2 * math.pi))
+
+
 def usual_prior(lags_s: np.ndarray, lead_s: float) -> np.ndarray:
-    """The same for any clip. Most are nearly in sync."""
-    spread_s = 0.09
-    near = np.exp(-0.5 * ((lags_s - lead_s) / spread_s) ** 2) / (spread_s * math.sqrt(2 * math.pi))
-    return 0.6 * near + 0.4 * suspected_prior(lags_s)
+    """The density for any clip. Most are in sync."""
+    return 0.6 * np.exp(in_sync_log_prior(lags_s, lead_s)) + 0.4 * suspected_prior(lags_s)

@@ -18,10 +18,12 @@ from engine.vision.mouths import CROP_PX, FACE_PX, MOUTH_PX, mouth_changes
 from engine.vision.shots import bridged
 
 SCAN_EVERY_S = 0.5
-SCAN_PIXELS = (448 * 252, 896 * 504)  # of a usual scan, and of a close one
-SCANS_PER_CLOSE_SCAN = 10  # unless a face is so small that only close scans are sure to find it
+SCAN_PIXELS = (224 * 126, 448 * 252, 896 * 504)
+COARSE, USUAL, CLOSE = range(3)
+SCANS_PER_CLOSE_SCAN = 16  # unless a face is so small that only close scans are sure to find it
 LEAST_TO_START = 0.6  # a less confident detection only keeps a track going
-SMALL_FACE_PX, CONFIDENT = 17, 0.7
+SMALL_FACE_PX, LARGE_FACE_PX = 17, 56  # in a usual scan
+CONFIDENT = 0.7
 LONGEST_UNSEEN_S = 4.0  # a face that the detector misses, as when it turns away, is followed for this long
 HEAD = np.array([-0.47, -0.68, 0.47, 0.54])  # x0, y0, x1, y1 from the face's centre, in its heights
 _NOSE_BRIDGE_PX = np.array([[32, 22]], np.float32)  # a part that speech does not move
@@ -68,13 +70,16 @@ class _Track:
 
 
 class FaceTracker:
-    """Detects twice a second and after each cut. In between, it follows the eyes and nose."""
+    """Detects twice a second and after each cut. In between, it follows the eyes and nose.
+
+    Every other scan need only find the known faces again, so it is no finer than they require.
+    """
 
     def __init__(self, detector: FaceDetector, clip: Clip, rate_hz: float) -> None:
         self._detector, self._rate_hz = detector, rate_hz
         sizes = (clip.size_for(min(pixels, 4 * clip.width * clip.height)) for pixels in SCAN_PIXELS)
-        self._usual_px, self._close_px = ((max(width, 32), max(height, 32)) for width, height in sizes)
-        self._scans_to_close = 0
+        self._sizes_px = [(max(width, 32), max(height, 32)) for width, height in sizes]
+        self._scan_count, self._known_need = 0, USUAL
         self._scan_frames = max(1, round(SCAN_EVERY_S * rate_hz))
         self._live: list[_Track] = []
         self._tracks: list[_Track] = []
@@ -88,7 +93,9 @@ class FaceTracker:
         for track in self._live:
             _follow(track, frame)
         if is_break or self._count >= self._next_scan:
-            self._scan(frame)
+            if is_break or self._live or self._scan_count % 2 == 0:
+                self._scan(frame, self._sizes_px[self._fineness(is_break)])
+            self._scan_count += 1
             self._next_scan = self._count + self._scan_frames
         self._count += 1
 
@@ -106,13 +113,16 @@ class FaceTracker:
         self._tracks, self._count, self._next_scan = list(self._live), 0, 0
         return tuple(tracklets)
 
-    def _scan(self, frame: Frame) -> None:
-        size_px = self._usual_px if self._scans_to_close else self._close_px
+    def _fineness(self, is_break: bool) -> int:
+        if self._scan_count % SCANS_PER_CLOSE_SCAN == 0:
+            return CLOSE
+        return max(self._known_need, USUAL if is_break or self._scan_count % 2 == 0 else COARSE)
+
+    def _scan(self, frame: Frame, size_px: tuple[int, int]) -> None:
         rgb, unmatched = frame.rgb(size_px), list(self._live)
         detections, self._full_px = self._detector(rgb), frame.pyramid[0].shape[::-1]
-        small_px = SMALL_FACE_PX * size_px[0] / self._usual_px[0]
-        needs_close = any(abs(each.down) < small_px and each.confidence > CONFIDENT for each in detections)
-        self._scans_to_close = 0 if needs_close else (self._scans_to_close - 1) % SCANS_PER_CLOSE_SCAN
+        to_usual = self._sizes_px[USUAL][0] / size_px[0]
+        self._known_need = max((_needed_fineness(each, to_usual) for each in detections), default=USUAL)
         for found in sorted(detections, key=lambda each: -each.confidence):
             pose = found.scaled(np.divide(self._full_px, size_px))
             crop = _crop(frame, pose)
@@ -148,7 +158,7 @@ class FaceTracker:
         detected = min(1, len(seen) * self._scan_frames / len(frames))
         confidence = float(np.mean(confidences)) * (1 + detected) / 2
         # After a dissolve, a face was there for some frames before the next scan found it.
-        since = np.flatnonzero(breaks[frames.start :: -1][: self._scan_frames + 1])
+        since = np.flatnonzero(breaks[frames.start :: -1][: 2 * self._scan_frames + 1])
         missed = int(since[0]) if len(since) else 0
         boxes, mouth = (
             np.pad(boxes, ((missed, 0), (0, 0)), "edge"),
@@ -156,6 +166,13 @@ class FaceTracker:
         )
         appearance = np.mean(appearances, axis=0)
         return FaceTracklet(track.number, frames.start - missed, boxes, mouth, appearance, confidence)
+
+
+def _needed_fineness(face: Detection, to_usual: float) -> int:
+    height_px = abs(face.down) * to_usual
+    if face.confidence <= CONFIDENT:
+        return USUAL
+    return COARSE if height_px > LARGE_FACE_PX else CLOSE if height_px < SMALL_FACE_PX else USUAL
 
 
 def _distance(one: Detection, other: Detection) -> float:

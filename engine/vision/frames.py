@@ -23,23 +23,19 @@ class Frame:
 
     Attributes
     ----------
-    planes : full-size Y, U and V, one after the other.
+    chroma : its U and V planes, at half of the full size.
     pyramid : the luma at full size, then halved again and again.
     grey : the luma at the work size, whose sides are multiples of 8.
     """
 
-    planes: np.ndarray
+    chroma: tuple[np.ndarray, np.ndarray]
     pyramid: list[np.ndarray]
     grey: np.ndarray
 
     def rgb(self, size_px: tuple[int, int]) -> np.ndarray:
         """At an even (width, height)."""
-        height, width = self.pyramid[0].shape
         luma = next((each for each in self.pyramid[::-1] if each.shape[1] >= size_px[0]), self.pyramid[0])
-        chroma = [
-            cv2.resize(plane, (size_px[0] // 2, size_px[1] // 2))
-            for plane in self.planes[height:].reshape(2, height // 2, width // 2)
-        ]
+        chroma = [cv2.resize(plane, (size_px[0] // 2, size_px[1] // 2)) for plane in self.chroma]
         return cv2.cvtColorTwoPlane(cv2.resize(luma, size_px), cv2.merge(chroma), cv2.COLOR_YUV2RGB_NV12)
 
 
@@ -58,11 +54,11 @@ def read_frames(clip: Clip) -> Iterator[Frame]:
     shrink = 2 ** max(0, math.ceil(math.log(pixels / LARGEST_PIXELS, 4)))
     width, height = (max(2, side // shrink // 2 * 2) for side in (clip.width, clip.height))
     detail_px = 2 * work_px[0], 2 * work_px[1]
-    for planes in clip.even_frames(analysis_rate_hz(clip), (width, height), "yuv420p", used_px=detail_px):
-        pyramid = [planes[:height]]
+    for y, u, v in clip.even_planes(analysis_rate_hz(clip), (width, height), detail_px):
+        pyramid = [y]
         while pyramid[-1].shape[1] >= 1.5 * work_px[0] and min(pyramid[-1].shape) >= 4:
             pyramid.append(halved(pyramid[-1]))
-        yield Frame(planes, pyramid, cv2.resize(pyramid[-1], work_px))
+        yield Frame((u, v), pyramid, cv2.resize(pyramid[-1], work_px))
 
 
 def halved(image: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ from engine.vision.flow import advect, blurred, camera_flow, sampled_along
 from engine.vision.shots import bridged
 
 GRID_PX = 8
-COUNTS = (320, 130)  # of small patches, and of patches twice as wide
+COUNTS = (200, 80)  # of small patches, and of patches twice as wide
 RIDGE = 0.7
 MEMORY_S = 0.6  # beyond this, a series resembles itself only through rhythm
 STEPS_PER_UNIT = 24  # of a stored series

@@ -33,8 +33,11 @@ def test_every_way_of_saving_reads_as_the_same_clip(saved_as, name):
     assert frames[0][72, 40].tolist() == pytest.approx(RED, abs=20)
     assert len(clip.sound()) == 64_000
     assert lateness_ms(clip.sound(), 0, 2) == pytest.approx(0, abs=8)
-    planes = next(clip.even_frames(25, (80, 48), "yuv420p"))
-    assert (planes.shape, int(planes[5, 5])) == ((72, 80), pytest.approx(16, abs=2))
+    y, u, _ = next(clip.even_planes(25, (80, 48), (80, 48)))
+    assert (y.shape, u.shape, int(y[5, 5])) == ((48, 80), (24, 40), pytest.approx(16, abs=2))
+    assert next(clip.even_frames(25, (WIDTH // 2, HEIGHT // 2)))[36, 20].tolist() == pytest.approx(
+        frames[0][72, 40].tolist(), abs=6
+    )
 
 
 @pytest.mark.parametrize("name", VARIANTS)
@@ -66,8 +69,7 @@ def test_a_rotation_flag_is_obeyed(slate, tmp_path, degrees, mirrored):
     expected = np.rot90(frame_numbered(0), degrees // 90)[:, :: -1 if mirrored else 1]
     clip = open_clip(tmp_path / "turned.mp4")
     assert np.abs(clip.frame_at(0) - expected.astype(int)).mean() < 4
-    planes = next(clip.even_frames(25, (clip.width, clip.height), "yuv420p"))
-    redness = planes[clip.height :].reshape(2, clip.height // 2, -1)[1]
+    redness = next(clip.even_planes(25, (clip.width, clip.height), (80, 48))).v
     assert ((redness > 160) == (expected[::2, ::2, 0] == RED[0])).mean() > 0.97
 
 
@@ -136,7 +138,7 @@ def test_hdr_reference_white_is_shown_near_white(slate, tmp_path, curve, white):
     flat = f"-vf format=yuv420p10le,lutyuv=y={64 + round(876 * white)}:u=512:v=512 -c:v ffv1 -t 1 -c:a flac"
     clip = open_clip(ffmpeg(slate, tmp_path / "hdr.mkv", f"{flat} {tags}"))
     assert clip.frame_at(0)[50, 50].tolist() == pytest.approx([232] * 3, abs=6)
-    assert next(clip.even_frames(25, (80, 48), "yuv420p"))[9, 9].item() == pytest.approx(215, abs=6)
+    assert next(clip.even_planes(25, (80, 48), (80, 48))).y[9, 9].item() == pytest.approx(215, abs=6)
 
 
 @pytest.mark.parametrize("delay_s", [0.25, -0.25])

@@ -18,13 +18,14 @@ from engine.results.spans import difference, merged
 from engine.scoring.evidence import searched_lags
 from engine.scoring.stage import ClipEvidence
 from engine.sources.constraints import under_strokes
-from engine.sources.stage import SHORTEST_OFF_SCREEN_S, attribute
+from engine.sources.stage import attribute
 from engine.strokes import Stroke
 from engine.sync.measure import Measurement, measure_sync
 from engine.vision.chunks import Chunk
 from engine.vision.frames import analysis_rate_hz
 
 NAME = "synchrony"
+SHORTEST_OFF_SCREEN_S = 0.4
 
 
 def measure_offset(
