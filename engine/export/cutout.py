@@ -22,6 +22,8 @@ def write(export: Export, target: Path) -> None:
 def _cut(frame: np.ndarray, matte: Matte) -> np.ndarray:
     """Nothing of what is cut away is kept under the alpha, where anyone could bring it back."""
     frame[matte.edge] = matte.edge_colours
-    cut = cv2.cvtColor(frame, cv2.COLOR_RGB2RGBA)
-    cv2.insertChannel(matte.alpha, cut, 3)
-    return cv2.copyTo(cut, matte.alpha)
+    x, y, width, height = cv2.boundingRect(matte.alpha)
+    cut, window = np.zeros((*matte.alpha.shape, 4), np.uint8), np.s_[y : y + height + 1, x : x + width + 1]
+    alpha = matte.alpha[window]
+    cut[window] = cv2.copyTo(cv2.merge([frame[window], alpha]), alpha)
+    return cut

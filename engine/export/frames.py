@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import numpy as np
 from engine.media import Clip
 from engine.media.encode import SOUND_RATE_HZ, Encoding, write_video
 from engine.media.pixels import Yuv
+from engine.parallel import read_ahead
 from engine.progress import Progress, reported
 from engine.results import Location
 
@@ -30,7 +32,7 @@ def as_analysed(clip: Clip, location: Location) -> Clip:
 def write_with_sound(
     path: str | os.PathLike[str],
     clip: Clip,
-    frames: Iterable[tuple[float, np.ndarray | Yuv]],
+    frames: Iterator[tuple[float, np.ndarray | Yuv]],
     encoding: Encoding,
     progress: Progress,
     *,
@@ -40,5 +42,20 @@ def write_with_sound(
     clip.refuse_as_target(Path(path))
     zero_s = clip.start_s if zero_s is None else zero_s
     sound = replace(clip, start_s=zero_s).stereo_blocks(SOUND_RATE_HZ)
-    frames = reported(frames, clip, progress)
-    return write_video(path, frames, sound, fps=clip.fps, start_s=zero_s, encoding=encoding)
+    return write_frames(path, clip, frames, sound, encoding, progress, zero_s)
+
+
+def write_frames(
+    path: str | os.PathLike[str],
+    clip: Clip,
+    frames: Iterator[tuple[float, np.ndarray | Yuv]],
+    sound: Iterable[np.ndarray],
+    encoding: Encoding,
+    progress: Progress,
+    zero_s: float,
+) -> Path:
+    """Frames are made in one thread while another encodes them."""
+    with closing(read_ahead(frames, 2)) as made:
+        return write_video(
+            path, reported(made, clip, progress), sound, fps=clip.fps, start_s=zero_s, encoding=encoding
+        )

@@ -4,19 +4,13 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from engine.export.frames import exported_zero_s
+from engine.export.frames import exported_zero_s, write_frames
 from engine.export.job import Export
-from engine.media.encode import LOSSLESS_GREY, PRORES, Encoding, write_video
-from engine.progress import reported
+from engine.media.encode import LOSSLESS_GREY, PRORES, Encoding
 
 
 def write(export: Export, target: Path, encoding: Encoding = PRORES) -> None:
     clip = export.clip
     frames = ((time_s, export.matte_at(time_s, frame).alpha) for time_s, frame in clip.frames())
-    write_video(
-        target,
-        reported(frames, clip, export.progress),
-        fps=clip.fps,
-        start_s=exported_zero_s(clip),
-        encoding=LOSSLESS_GREY if target.suffix.lower() == ".mkv" else encoding,
-    )
+    encoding = LOSSLESS_GREY if target.suffix.lower() == ".mkv" else encoding
+    write_frames(target, clip, frames, (), encoding, export.progress, exported_zero_s(clip))

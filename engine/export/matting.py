@@ -28,16 +28,27 @@ def matte_of(frame: np.ndarray, soft: np.ndarray, level: float) -> Matte:
     Near the mask's edge, a pixel is taken for a mix of the mean colours just inside and just outside.
     Where those are alike, or vary as much as they differ, the mask's own edge stands.
     """
-    size_px = frame.shape[1::-1]
-    step = max(1, round(max(size_px) / WORK_SIDE_PX))
-    small = np.ascontiguousarray(frame[step // 2 :: step, step // 2 :: step])
-    inside = (cv2.resize(soft, small.shape[1::-1]) > level).view(np.uint8)
+    step = max(1, round(max(frame.shape[:2]) / WORK_SIDE_PX))
+    alpha = cv2.threshold(cv2.resize(soft, frame.shape[1::-1]), level, 255, cv2.THRESH_BINARY)[1]
+    x, y, width, height = cv2.boundingRect(alpha)
+    margin = step * (COLOUR_REACH_PX + 3 * DOUBT_PX + 1)
+    top, left = (max(0, side - margin) // step * step for side in (y, x))  # so that the grid stays still
+    window = np.s_[top : y + height + margin, left : x + width + margin]
+    (rows, columns), colours = _refine_edge(frame[window], alpha[window], step)
+    return Matte(alpha, (top + rows, left + columns), colours)
+
+
+def _refine_edge(
+    frame: np.ndarray, alpha: np.ndarray, step: int
+) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
+    """Softens a hard `alpha` in place. Gives the pixels at its edge, and their colours."""
+    size_px, grid = frame.shape[1::-1], np.s_[step // 2 :: step, step // 2 :: step]
+    small, inside = np.ascontiguousarray(frame[grid]), (alpha[grid] > 0).view(np.uint8)
     doubt = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * DOUBT_PX + 1,) * 2)
     core, rim = cv2.erode(inside, doubt), cv2.dilate(inside, doubt)
-    alpha = cv2.threshold(cv2.resize(soft, size_px), level, 255, cv2.THRESH_BINARY)[1]
-    rows, columns = np.nonzero(rim - core)
+    rows, columns = np.nonzero(rim != core)
     if not len(rows):
-        return Matte(alpha, (rows, columns), np.zeros((0, 3), np.uint8))
+        return (rows, columns), np.zeros((0, 3), np.uint8)
     (front, front_variance), (back, back_variance) = (
         _colours(small, side, rows, columns) for side in (core, 1 - rim)
     )
@@ -62,9 +73,7 @@ def matte_of(frame: np.ndarray, soft: np.ndarray, level: float) -> Matte:
     opacity = trust * by_colour + (1 - trust) * by_mask
     alpha[edge] = 255 * opacity + 0.5
     colours = pixels + (trust * (1 - opacity))[..., None] * contrast[:, None]
-    return Matte(
-        alpha, (edge[0].ravel(), edge[1].ravel()), np.clip(colours, 0, 255).astype(np.uint8).reshape(-1, 3)
-    )
+    return (edge[0].ravel(), edge[1].ravel()), np.clip(colours, 0, 255).astype(np.uint8).reshape(-1, 3)
 
 
 def _colours(

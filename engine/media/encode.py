@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 import av
 import cv2
@@ -26,6 +26,7 @@ SOUND_RATE_HZ = 48_000
 TIME_BASE = Fraction(1, 120_000)  # holds the frame times of 23.976, 25, 29.97 and 60 fps exactly
 LARGE_PIXELS = 2560 * 1440
 _TEN_BIT_LUMA = np.linspace(64, 940, 256).round().astype(np.uint16)
+_TEN_BIT_BLACK = (64, 512, 512)
 BT709 = 1  # FFmpeg's code for the matrix, the primaries and the transfer curve alike
 
 
@@ -171,15 +172,31 @@ class _PictureWriter:
     def _frame(self, image: np.ndarray | Yuv) -> av.VideoFrame:
         wanted = self.encoding.pixel_format
         if isinstance(image, Yuv):
-            return _frame_of(image, wanted)
+            return _frame_of(image.shape, image, wanted)
         if image.ndim == 2 and wanted == PRORES.pixel_format:  # FFmpeg's own conversion is as slow as ProRes
-            return _frame_of((cv2.LUT(image, _TEN_BIT_LUMA), 512, 512), wanted)
+            return _frame_of(image.shape, (cv2.LUT(image, _TEN_BIT_LUMA), *_TEN_BIT_BLACK[1:]), wanted)
+        if wanted == WITH_ALPHA.pixel_format and image.shape[2:] == (4,):
+            return self._visible_part(image)
         if any(self.padding):
             sides = [(0, extra) for extra in self.padding] + [(0, 0)] * (image.ndim - 2)
             image = np.pad(image, sides, "edge")
         layout = "gray" if image.ndim == 2 else ("rgb24", "rgba")[image.shape[2] - 3]
         if layout == wanted:
-            return _frame_of((image,), wanted)
+            return _frame_of(image.shape, (image,), wanted)
+        return self._converted(image, layout)
+
+    def _visible_part(self, rgba: np.ndarray) -> av.VideoFrame:
+        """Converts only the box that is not transparent, and leaves the rest black."""
+        x, y, width, height = cv2.boundingRect(cv2.extractChannel(rgba, 3))
+        window = np.s_[y : y + height + 1, x : x + width + 1]
+        frame = _frame_of(rgba.shape, (*_TEN_BIT_BLACK, 0), self.encoding.pixel_format)
+        visible = self._converted(rgba[window], "rgba")
+        for own, plane in zip(plane_arrays(frame), plane_arrays(visible), strict=True):
+            own[window] = plane
+        return frame
+
+    def _converted(self, image: np.ndarray, layout: str) -> av.VideoFrame:
+        wanted = self.encoding.pixel_format
         return self.converter.reformat(
             av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(image), layout),
             format=wanted,
@@ -198,12 +215,12 @@ class _PictureWriter:
             self.file.mux(packet)
 
 
-def _frame_of(planes: Sequence[Any], pixel_format: str) -> av.VideoFrame:
-    """Each plane is an array, or after the first a level."""
-    height, width = planes[0].shape
-    frame = av.VideoFrame(width, height, pixel_format)
-    for own, plane in zip(plane_arrays(frame, planes[0].dtype), planes, strict=True):
-        own[:] = plane
+def _frame_of(shape: tuple[int, ...], planes: Sequence[np.ndarray | int], pixel_format: str) -> av.VideoFrame:
+    """Each plane is an array or one level."""
+    frame = av.VideoFrame(shape[1], shape[0], pixel_format)
+    for own, plane in zip(plane_arrays(frame), planes, strict=True):
+        # NumPy repeats a row several times as fast as one number.
+        own[:] = np.full(own.shape[1], plane, own.dtype) if isinstance(plane, int) else plane
     return frame
 
 

@@ -16,9 +16,9 @@ PixelFormat = Literal["rgb24", "gray"]
 """H×W×3 RGB, or H×W full-range grey."""
 
 HDR_CURVES = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
+USUAL_FORMATS = ("yuv420p", "yuvj420p", "yuv420p10le")
 UNTAGGED = 2  # FFmpeg's code for a colour matrix that the file does not name
 WHITE_NITS = 203  # ITU-R BT.2408's reference white
-_SAMPLE_TYPES = {"yuv420p": np.uint8, "yuvj420p": np.uint8, "yuv420p10le": np.uint16}
 KNEE = 0.6  # light above this share of white is compressed into what is left
 BT2020_TO_BT709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]], np.float32
@@ -37,9 +37,10 @@ class Yuv(NamedTuple):
         return self.y.shape
 
 
-def plane_arrays(frame: av.VideoFrame, dtype: type = np.uint8) -> list[np.ndarray]:
+def plane_arrays(frame: av.VideoFrame) -> list[np.ndarray]:
     """Views of a planar frame's own memory."""
     planes: tuple[Any, ...] = frame.planes  # PyAV's stubs do not say that they are buffers
+    dtype = np.uint8 if frame.format.components[0].bits <= 8 else np.uint16
     return [np.frombuffer(plane, dtype).reshape(plane.height, -1)[:, : plane.width] for plane in planes]
 
 
@@ -92,7 +93,7 @@ class Converter:
         width, height = self.stored_px
         is_709 = _passes_for_709(frame) and pixel_format == "rgb24"
         while (
-            frame.format.name in _SAMPLE_TYPES
+            frame.format.name in USUAL_FORMATS
             and frame.width >= 2 * width
             and frame.height >= 2 * height
             and not (frame.width % 4 or frame.height % 4)
@@ -123,12 +124,9 @@ class Converter:
 
 def _halved(frame: av.VideoFrame) -> av.VideoFrame:
     """OpenCV averages four pixels several times as fast as FFmpeg's general scaler."""
-    half, sample = (
-        av.VideoFrame(frame.width // 2, frame.height // 2, frame.format.name),
-        _SAMPLE_TYPES[frame.format.name],
-    )
+    half = av.VideoFrame(frame.width // 2, frame.height // 2, frame.format.name)
     half.colorspace, half.color_range = frame.colorspace, frame.color_range
-    for plane, target in zip(plane_arrays(frame, sample), plane_arrays(half, sample), strict=True):
+    for plane, target in zip(plane_arrays(frame), plane_arrays(half), strict=True):
         cv2.resize(plane, target.shape[::-1], target, interpolation=cv2.INTER_AREA)
     return half
 

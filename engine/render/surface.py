@@ -31,17 +31,16 @@ class Surface:
         if not width:
             return
         corners = np.array([[x - 1, y - 1], [x + width + 1, y + height + 1]]) / opacity.shape[::-1]
-        scaled = {plane.shape: cv2.resize(opacity, plane.shape[::-1]) for plane in self.planes[:2]}
         inks = cv2.split(cv2.transform(np.array(paint, np.uint8, ndmin=3), self.from_rgb))
         for plane, ink in zip(self.planes, inks, strict=True):
             (left, top), (right, bottom) = np.ceil(corners.clip(0, 1) * plane.shape[::-1]).astype(int)
             window = np.s_[max(top - 1, 0) : bottom, max(left - 1, 0) : right]
-            weight = scaled[plane.shape][window]
+            weight = _resized_part(opacity, plane, window)
             kept = cv2.multiply(plane[window], cv2.bitwise_not(weight), scale=1 / 255)
             if ink.size == 1:
                 cv2.addWeighted(kept, 1, weight, ink.item() / 255, 0, plane[window])
             else:
-                added = cv2.multiply(cv2.resize(ink, plane.shape[::-1])[window], weight, scale=1 / 255)
+                added = cv2.multiply(_resized_part(ink, plane, window), weight, scale=1 / 255)
                 cv2.add(kept, added, plane[window])
 
     def lines(self, paths_px: Sequence[np.ndarray], colour: Colour, width_px: float, *, closed: bool) -> None:
@@ -72,3 +71,11 @@ class Surface:
         """Each plane, its size against the first, and the colour's level in it."""
         for plane, ink in zip(self.planes, (self.from_rgb @ [*colour, 1]).tolist(), strict=True):
             yield plane, plane.shape[1] / self.size_px[0], ink
+
+
+def _resized_part(image: np.ndarray, plane: np.ndarray, window: tuple[slice, slice]) -> np.ndarray:
+    """A window of the image at the plane's size, without the cost of the rest."""
+    scales, corner = np.divide(image.shape, plane.shape)[::-1], np.array([window[1].start, window[0].start])
+    to_image = np.column_stack([np.diag(scales), (corner + 0.5) * scales - 0.5])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(image, to_image, plane[window].shape[::-1], None, flags, cv2.BORDER_REPLICATE)
