@@ -112,7 +112,7 @@ def fits(chunks: list[Chunk], audio: AudioFeatures, kind: str) -> tuple[list, Of
     for chunk in chunks:
         evidence.add(replace(chunk, **{"views" if kind == "face" else "faces": ()}))
     parts = evidence.parts[kind]
-    return parts, fit_offset(parts, audio, evidence.lags, calibration().leads_s[kind]) if parts else None
+    return parts, fit_offset(parts, audio, evidence.lags, kind) if parts else None
 
 
 def fit_lead(samples: list[Sample], kind: str) -> tuple[float, float]:
@@ -217,7 +217,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--speech", nargs="+", type=Path, required=True)
     parser.add_argument("--other", nargs="+", type=Path, required=True)
-    parser.add_argument("--trials", type=int, default=800, help="mismatched pairs for each kind and duration")
+    parser.add_argument(
+        "--trials", type=int, default=1200, help="mismatched pairs for each kind and duration"
+    )
     arguments = parser.parse_args()
     fit_all(list(map(measure, arguments.speech)), list(map(measure, arguments.other)), arguments.trials)
 

@@ -13,11 +13,12 @@ POWER_FLOOR = 0.15  # of the mean power, so that noise in a pause stays small
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
-def _smooth_in_place(rows: np.ndarray, keep: np.float32, settle: int) -> None:
+def _smooth_in_place(rows: np.ndarray, keep: np.float32, settle: int, state: np.ndarray) -> None:
     count, width = rows.shape
     for sweep in range(4):
         first, step = (0, 1) if sweep % 2 == 0 else (count - 1, -1)
-        state = np.zeros(width, np.float32)
+        for column in range(width):
+            state[column] = 0
         for t in range(settle):
             for column in range(width):
                 state[column] += rows[first + step * t, column] / settle
@@ -34,7 +35,8 @@ def smooth(series: np.ndarray, sigma: float) -> np.ndarray:
     variance = sigma**2 / 4  # of each of four one-pole sweeps
     keep = 1 - (math.sqrt(1 + 4 * variance) - 1) / (2 * variance)
     settle = min(len(series), math.ceil(sigma))
-    _smooth_in_place(smoothed.reshape(len(series), -1), np.float32(keep), settle)
+    rows = smoothed.reshape(len(series), -1)
+    _smooth_in_place(rows, np.float32(keep), settle, np.empty(rows.shape[1], np.float32))
     return smoothed
 
 

@@ -8,10 +8,10 @@ from typing import Any
 import engine
 from engine.calls.masks import with_rough_masks
 from engine.media import Clip
-from engine.progress import Progress, between, ignore
+from engine.progress import Progress, Update, between, ignore
 from engine.storage.request import Request
 
-_ANALYSIS_SHARE = 0.8
+_ANALYSIS_SHARE = 0.6
 _CALLS = {"locate": "locate", "sync": "measure_offset", "track": "track", "correct": "correct"}
 
 
@@ -32,4 +32,6 @@ def run_request(request: Request, clip: Clip, start: Any = None, progress: Progr
     )
     if request.task == "sync":
         return result
+    if request.task != "correct":  # there, the masks of before stay on show
+        progress(Update(_ANALYSIS_SHARE, "Making masks", partial=result))
     return with_rough_masks(clip, result, between(progress, _ANALYSIS_SHARE, 1))

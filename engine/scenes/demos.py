@@ -53,7 +53,7 @@ DEMOS = {
         Demo(
             "crossing",
             "Crossing paths",
-            "Two balls, both heard, change sides and keep their identities.",
+            "A hard case: two balls, both heard, change sides. Timing alone may confuse them.",
             {"kind": "crossing", "seed": 1, "duration_s": 10},
         ),
         Demo(

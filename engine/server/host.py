@@ -6,6 +6,7 @@ import inspect
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
@@ -98,6 +99,8 @@ class Host:
 
     def _prepare_all(self) -> None:
         """One at a time, which leaves the other workers to visitors."""
+        with suppress(SoundsightError):
+            self.pool.submit("start", _compile_kernels)  # while another worker draws the first demo
         for entry in self.gallery.entries():
             try:
                 if not entry.ready and not self._closed.is_set():
@@ -112,6 +115,12 @@ class Host:
 def host() -> Host:
     """The one of this process, with the settings in its environment."""
     return Host(HostSettings())
+
+
+def _compile_kernels(_: Progress) -> None:
+    from engine.vision.points import compile_kernels  # the server's own process needs no numba
+
+    compile_kernels()
 
 
 def _call_with(results: Cache, call: Callable[..., object], progress: Progress) -> object:

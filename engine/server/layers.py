@@ -42,7 +42,7 @@ def _masks_key(source: Source) -> tuple[bytes, ...]:
 
 
 def _made(source: Source) -> MapSequence | None:
-    """The server's own process never makes masks. The first part of a long clip's result has none yet."""
+    """The server's own process never makes masks. A partial result has none yet."""
     return source.masks.made if isinstance(source.masks, LazyMasks) else source.masks
 
 

@@ -46,7 +46,7 @@ def job_state(job: Job) -> dict[str, Any]:
     """What assets/scripts/progress.js shows."""
     update, place = job.update, job.place
     stage = "Cancelling" if job.unwanted else f"Number {place} in the queue" if place else update.stage
-    return {"share": update.share, "stage": stage, "finished": job.finished, "partial": bool(update.partial)}
+    return {"share": update.share, "stage": stage, "finished": job.finished, "partial": job.partial_count}
 
 
 def _subject(request: Request) -> Subject | None:
@@ -54,13 +54,14 @@ def _subject(request: Request) -> Subject | None:
 
 
 async def _follow_job(request: Request) -> Response:
-    """Answers as soon as the job ends, or else after a moment."""
+    """Answers as soon as the job ends or has more to show, or else after a moment."""
     if not isinstance(job := _subject(request), Job):
         return PlainTextResponse("There is no such job.", 404)
     if request.method == "DELETE":
         job.cancel()
+    partial_count = job.partial_count
     with anyio.move_on_after(_REPORT_EVERY_S):
-        while not job.finished:
+        while not job.finished and job.partial_count == partial_count:
             await anyio.sleep(_LOOK_EVERY_S)
     return JSONResponse(job_state(job), headers=_PRIVATE)
 

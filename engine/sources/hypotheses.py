@@ -14,6 +14,7 @@ from engine.scoring.voice import voice_over_time
 from engine.series import smooth
 from engine.sources.hypothesis import FURTHER_TURN, NAMELESS, Hypothesis, Identity, probability
 from engine.sources.parts import motion_maps, part_boxes, part_field
+from engine.sources.stitching import stitched
 from engine.sources.talkers import find_talkers
 from engine.sources.thing_tracker import ThingTracker
 from engine.sources.things import Thing, find_things
@@ -53,6 +54,7 @@ class Hypothesizer:
             )
             things = [_as_hypothesis(chunk, points, each, motion, voice * talking) for each in found]
             things = [each for each in things if not _given_to_person(each, people, voice)]
+            things = stitched(things, chunk.rate_hz)
             clear = [each for each in things if each is things[0] or each.evidence > 0]
             named += self._things.identify(clear, picture, frames[len(frames) // 2])
             faint += [each for each in things if each not in clear]

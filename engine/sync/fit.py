@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.audio.features import RATE_HZ, AudioFeatures
+from engine.scoring.calibration import Kind, calibration
 from engine.scoring.evidence import Evidence, combined, in_sync, lags_to_s, lags_within
 from engine.series import log_sum_exp
 from engine.sync.model import OffsetModel, in_sync_log_prior, suspected_prior, usual_prior
@@ -21,7 +22,8 @@ LONGEST_BAR_S = 4.0
 SAME_S = 0.2  # offsets this close are one peak
 MOST_RIVALS = 6
 TEMPER = 0.4
-OUT_OF_SYNC_COST, AMBIGUITY_COST = 1.0, 2.0  # in evidence
+# In evidence. A few blows can meet a few unrelated sounds at some lag; syllables seldom do.
+OUT_OF_SYNC_COSTS, AMBIGUITY_COST = {"face": 1.0, "object": 2.0}, 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,7 @@ class OffsetFit:
 
 
 def fit_offset(
-    parts: Sequence[Evidence], audio: AudioFeatures, lags: range, lead_s: float, *, may_change: bool = True
+    parts: Sequence[Evidence], audio: AudioFeatures, lags: range, kind: Kind, *, may_change: bool = True
 ) -> OffsetFit:
     lags_s, duration_s = lags_to_s(lags), audio.end_s - audio.start_s
     curve, prior = combined([part.curve for part in parts]), np.log(suspected_prior(lags_s))
@@ -55,8 +57,8 @@ def fit_offset(
     constant = OffsetModel(audio.start_s, (float(lags_s[np.argmax(curve + prior)]),))
     fit = OffsetFit(
         constant,
-        float(lags_s[np.argmax(curve + np.log(usual_prior(lags_s, lead_s)))]),
-        _link_evidence(lags_s, curve, lead_s, is_ambiguous=bool(rivals_s)),
+        float(lags_s[np.argmax(curve + np.log(usual_prior(lags_s, calibration().leads_s[kind])))]),
+        _link_evidence(lags_s, curve, kind, is_ambiguous=bool(rivals_s)),
         lags_s,
         curve,
         rivals_s,
@@ -82,28 +84,28 @@ def fit_offset(
     is_contested |= any(
         _rivals_s(lags_s, relative[pieces == each].sum(axis=0), prior) for each in set(pieces)
     )
-    curve, evidence = relative.sum(axis=0), max(fit.evidence, best - OUT_OF_SYNC_COST)
+    curve, evidence = relative.sum(axis=0), max(fit.evidence, best - OUT_OF_SYNC_COSTS[kind])
     return OffsetFit(
         model, fit.usual_lag_s, evidence, lags_s, curve, _rivals_s(lags_s, curve, prior), is_contested
     )
 
 
-def needed_peak(evidence: float, lag_s: float, lead_s: float) -> float:
+def needed_peak(evidence: float, lag_s: float, kind: Kind) -> float:
     """How high a peak of the usual width must be at a lag, to give that much evidence for a link."""
     lag, width_s = np.array(lag_s), SAME_S / 2
-    synced = -(in_sync_log_prior(lag, lead_s) + np.log(width_s)) / TEMPER
-    return evidence + float(min(synced, OUT_OF_SYNC_COST - np.log(suspected_prior(lag) * width_s)))
+    synced = -(in_sync_log_prior(lag, calibration().leads_s[kind]) + np.log(width_s)) / TEMPER
+    return evidence + float(min(synced, OUT_OF_SYNC_COSTS[kind] - np.log(suspected_prior(lag) * width_s)))
 
 
-def _link_evidence(lags_s: np.ndarray, curve: np.ndarray, lead_s: float, *, is_ambiguous: bool) -> float:
+def _link_evidence(lags_s: np.ndarray, curve: np.ndarray, kind: Kind, *, is_ambiguous: bool) -> float:
     """For a clip that is in sync, or for one that is not, whichever is stronger.
 
     Near sync the curve is tempered, so that a broad rise counts for more than one of chance's narrow peaks.
     """
-    near = in_sync_log_prior(lags_s, lead_s)
+    near = in_sync_log_prior(lags_s, calibration().leads_s[kind])
     synced = (log_sum_exp(TEMPER * curve + near) - log_sum_exp(near)) / TEMPER
     anywhere = log_sum_exp(curve + np.log(suspected_prior(lags_s) * (lags_s[1] - lags_s[0])))
-    return float(max(synced, anywhere - OUT_OF_SYNC_COST - AMBIGUITY_COST * is_ambiguous))
+    return float(max(synced, anywhere - OUT_OF_SYNC_COSTS[kind] - AMBIGUITY_COST * is_ambiguous))
 
 
 def _settled(

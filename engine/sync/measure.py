@@ -98,7 +98,7 @@ def _estimate(method: str, test: LinkTest, model: OffsetModel, errors_s: np.ndar
         pieces=pieces,
         lags_ms=1000 * fit.lags_s + (-1000 * lead_s if model.is_constant else offset_ms),
         curve=fit.curve,
-        chance=needed_peak(test.threshold, model.levels_s[0], lead_s),
+        chance=needed_peak(test.threshold, model.levels_s[0], test.kind),
         window_times_s=times_s,
         window_offsets_ms=1000 * (offsets_s - lead_s),
         searched_ms=(1000 * float(fit.lags_s[0]), 1000 * float(fit.lags_s[-1])),

@@ -38,7 +38,7 @@ def link_tests(
     fitted, duration_s, tests = calibration(), audio.end_s - audio.start_s, list[LinkTest]()
     for kind, own in odds.items():
         is_decided, parts = any(each.p_value <= false_alarm_rate for each in tests), evidence.parts[kind]
-        fit = fit_offset(parts, audio, evidence.lags, fitted.leads_s[kind], may_change=not is_decided)
+        fit = fit_offset(parts, audio, evidence.lags, kind, may_change=not is_decided)
         share, null = own / sum(odds.values()) / tries, fitted.nulls[kind]
         p_value, threshold = (
             null.p_value(fit.evidence, duration_s) / share,

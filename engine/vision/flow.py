@@ -32,7 +32,7 @@ class CoarseFlow:
         return -CELL_PX * back, halved(cv2.absdiff(now, moved).astype(np.float32))
 
 
-@numba.njit(cache=True, inline="always")
+@numba.njit(cache=True, forceinline=True)
 def _sample(field: np.ndarray, x_px: float, y_px: float, channel: int) -> float:
     x = min(max(x_px / CELL_PX - 0.5, 0.0), field.shape[1] - 1.001)
     y = min(max(y_px / CELL_PX - 0.5, 0.0), field.shape[0] - 1.001)
@@ -43,15 +43,19 @@ def _sample(field: np.ndarray, x_px: float, y_px: float, channel: int) -> float:
     return (1 - down) * upper + down * lower
 
 
-@numba.njit(cache=True, nogil=True)
 def advect(flow: np.ndarray, points_px: np.ndarray, frame: int) -> np.ndarray:
     """(T, P, 2) where the (P, 2) float32 points of one frame are in every frame."""
     paths = np.empty((len(flow), len(points_px), 2), np.float32)
-    for p in range(len(points_px)):  # assigning an array takes numba three seconds longer to compile
-        paths[frame, p, 0], paths[frame, p, 1] = points_px[p, 0], points_px[p, 1]
+    paths[frame] = points_px
+    _advect(flow, paths, frame)
+    return paths
+
+
+@numba.njit(cache=True, nogil=True)
+def _advect(flow: np.ndarray, paths: np.ndarray, frame: int) -> None:
     for t in range(frame + 1, len(flow)):
         field = flow[t]
-        for p in range(len(points_px)):
+        for p in range(paths.shape[1]):
             x, y = paths[t - 1, p, 0], paths[t - 1, p, 1]
             # The flow is stored where the motion ends.
             end_x, end_y = x + _sample(field, x, y, 0), y + _sample(field, x, y, 1)
@@ -59,10 +63,9 @@ def advect(flow: np.ndarray, points_px: np.ndarray, frame: int) -> np.ndarray:
             paths[t, p, 1] = y + _sample(field, end_x, end_y, 1)
     for t in range(frame, 0, -1):
         field = flow[t]
-        for p in range(len(points_px)):
+        for p in range(paths.shape[1]):
             x, y = paths[t, p, 0], paths[t, p, 1]
             paths[t - 1, p, 0], paths[t - 1, p, 1] = x - _sample(field, x, y, 0), y - _sample(field, x, y, 1)
-    return paths
 
 
 def sampled_along(maps: np.ndarray, paths_px: np.ndarray) -> np.ndarray:

@@ -24,7 +24,15 @@ def patch_changes(frames: np.ndarray, paths_px: np.ndarray) -> np.ndarray:
     of the centre against its surround, of horizontal edges and of contrast; then the size of the whole
     change, and of the part that no shift explains. The first frame's mean nothing.
     """
-    return _changes(np.ascontiguousarray(frames), np.ascontiguousarray(paths_px, _f32), _weights())
+    # A patch that its point drags past the border stops there: it then watches the spot where the point left.
+    limits_px = np.subtract(frames.shape[:0:-1], SIDE_PX + 1, dtype=_f32)
+    corners_px = np.ascontiguousarray((paths_px - SIDE_PX / 2).clip(0, limits_px), _f32)
+    # Arrays are made here, as numba takes a third of a second to compile each way of making one.
+    changes = np.zeros((*paths_px.shape[:2], DEFORMATION + 1), _f32)
+    patches, scratch = np.zeros((2, paths_px.shape[1], SIDE_PX**2), _f32), np.zeros_like(_weights())
+    pixels = np.ascontiguousarray(frames).reshape(len(frames), -1)
+    _changes(pixels, frames.shape[2], corners_px, _weights(), patches, scratch, changes)
+    return changes
 
 
 @cache
@@ -38,24 +46,24 @@ def _weights() -> np.ndarray:
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _changes(frames: np.ndarray, paths_px: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    count, points = paths_px.shape[:2]
-    changes = np.zeros((count, points, DEFORMATION + 1), _f32)
-    patches = np.zeros((2, points, SIDE_PX * SIDE_PX), _f32)
-    scratch = np.zeros((3, weights.shape[1]), _f32)
-    for t in range(count):
+def _changes(
+    pixels: np.ndarray,
+    width: int,
+    corners_px: np.ndarray,
+    weights: np.ndarray,
+    patches: np.ndarray,
+    scratch: np.ndarray,
+    changes: np.ndarray,
+) -> None:
+    for t in range(len(pixels)):
         now, before = patches[t % 2], patches[1 - t % 2]
-        for p in range(points):
-            _cut(frames[t], paths_px[t, p, 0], paths_px[t, p, 1], now[p])
+        for p in range(len(now)):
+            _cut(pixels[t], width, corners_px[t, p, 0], corners_px[t, p, 1], now[p])
             _compare(now[p], before[p], weights, scratch, changes[t, p])
-    return changes
 
 
 @numba.njit(cache=True, fastmath=True, inline="always")
-def _cut(frame: np.ndarray, x_px: float, y_px: float, patch: np.ndarray) -> None:
-    # A patch that its point drags past the border stops there: it then watches the spot where the point left.
-    x = min(max(x_px - SIDE_PX / 2, 0.0), frame.shape[1] - SIDE_PX - 1)
-    y = min(max(y_px - SIDE_PX / 2, 0.0), frame.shape[0] - SIDE_PX - 1)
+def _cut(pixels: np.ndarray, width: int, x: float, y: float, patch: np.ndarray) -> None:
     left, top = int(x), int(y)
     right, down = _f32(x - left), _f32(y - top)
     a, b, c, d = (
@@ -65,8 +73,7 @@ def _cut(frame: np.ndarray, x_px: float, y_px: float, patch: np.ndarray) -> None
         down * right,
     )
     # Unsigned indices need no test for wrapping round, which lets the loop be vectorised.
-    one, side, stride = np.uint64(1), np.uint64(SIDE_PX), np.uint64(frame.shape[1])
-    pixels = frame.ravel()
+    one, side, stride = np.uint64(1), np.uint64(SIDE_PX), np.uint64(width)
     for row in range(side):
         upper = (np.uint64(top) + row) * stride + np.uint64(left)
         for k in range(side):

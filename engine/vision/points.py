@@ -87,6 +87,13 @@ def track_points(view: View) -> Points:
     return Points(view.frames, series, covariances, paths_px, (odds / odds.sum()).astype(np.float32))
 
 
+def compile_kernels() -> None:
+    """Has numba compile now what the first analysis after installing would wait for."""
+    still, flags = np.zeros((3, 64, 64), np.uint8), np.zeros(3, bool)
+    flow = np.zeros((3, 16, 16, 2), np.float32)
+    track_points(View(np.arange(3), (still, still[:, :32, :32]), flow, flow[..., 0], flags, flags, 25))
+
+
 def _track_level(view: View, residual: np.ndarray, level: int) -> tuple[np.ndarray, ...]:
     shrink, size_px = 2**level, view.pictures[0].shape[:0:-1]
     step_px = GRID_PX * shrink

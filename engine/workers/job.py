@@ -26,6 +26,7 @@ class Job:
         self.request = request
         self.state: State = "waiting"
         self.update = Update(0.0, "Waiting")
+        self.partial_count = 0
         self.unwanted = False
         self._queue = queue
         self._outcome: Any = None
@@ -61,6 +62,7 @@ class Job:
 
     def advance(self, update: Update) -> None:
         self.update = replace(update, partial=update.partial or self.update.partial)
+        self.partial_count += update.partial is not None
 
     def finish(self, outcome: object) -> None:
         """`outcome` is the result, or the `SoundsightError` that ended the work."""

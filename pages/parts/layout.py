@@ -88,7 +88,13 @@ def result_panel(session: ClipSession, job: Job | None, title: str = "", *, edit
         )
     if job.finished or (partial := job.update.partial) is None:
         return Panel(title=title, note="No result" if job.finished else "Working…")
-    note = f"The first {length_text(partial.heat.times_s[-1] - session.clip.start_s)}; the rest is on its way"
+    done_s = partial.heat.times_s[-1] - session.clip.start_s
+    is_whole = done_s > session.clip.duration_s - 1
+    note = (
+        "Outlines are on their way"
+        if is_whole
+        else f"The first {length_text(done_s)}; the rest is on its way"
+    )
     return Panel(title=title, note=note, layer=session.layer(partial))
 
 

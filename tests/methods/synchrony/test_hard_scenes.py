@@ -8,7 +8,7 @@ import engine
 from engine.evaluation.metrics import iou
 from engine.media.encode import write_video
 from engine.scenes import SOUND_RATE_HZ, Scene
-from tests.footage import filmed
+from tests.footage import filmed, holds
 
 FPS, LENGTH_S = 25, 6
 
@@ -64,6 +64,15 @@ def test_a_player_on_a_screen_that_is_carried_about_is_outlined_without_the_scre
 def test_a_face_beside_a_drummer_is_no_second_source(scene_file):
     (source,) = engine.locate(scene_file(Scene("drummer", 9200, 10))).sources
     assert source.kind == "object"
+
+
+@pytest.mark.parametrize("kind", ["ball", "drummer"])
+def test_a_thing_that_a_board_passes_stays_one_source(scene_file, kind):
+    scene = Scene(kind, 9900, 10, occlusion_s=4.5)
+    (source,) = engine.locate(scene_file(scene)).sources
+    for time_s in (2, 8):
+        assert source.sounds_at(time_s)
+        assert holds(scene.boxes_at(time_s)[0], source.box_at(time_s))
 
 
 @pytest.mark.parametrize(
