@@ -46,16 +46,6 @@ class Server:
     url: str
     process: psutil.Popen
 
-    def memory_mb(self) -> float:
-        """The resident memory of the server and all of its workers."""
-        total_bytes = 0
-        for process in (self.process, *self.process.children(recursive=True)):
-            try:
-                total_bytes += process.memory_info().rss
-            except psutil.NoSuchProcess:
-                continue
-        return total_bytes / 1e6
-
 
 @contextmanager
 def serve(data_dir: Path, command: Sequence = AS_HOSTED, **settings: object) -> Iterator[Server]:

@@ -12,45 +12,29 @@ import re
 import statistics
 import sys
 import tempfile
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
 
 from playwright.sync_api import Route
 
 import engine
-from benchmarks.browser import Server, Visitor, chromium, serve
+from benchmarks.browser import Visitor, chromium, serve
+from benchmarks.memory import sampled_memory
 from engine.scenes import Scene
+from engine.scoring.calibration import calibration
 
 MOST_MEMORY_MB = 2500
 TOLERANCE_MS = 30
 
 
 def late_clips(folder: Path, count: int, scene: Scene) -> dict[Path, int]:
-    """Copies of one scene, each with how late its sound is."""
+    """Copies of one scene, each with how late its sound is. A drawn source is given a real one's lead."""
     original = scene.write(folder / "original.mp4")
-    delays_ms = {folder / f"visitor-{k}.mp4": 200 + 100 * k for k in range(count)}
+    delays_ms = {folder / f"visitor-{k}.mp4": 300 + 100 * k for k in range(count)}
     for path, late_ms in delays_ms.items():
-        engine.repair(original, path, offset=-late_ms)
+        engine.repair(original, path, offset=-late_ms - 1000 * calibration().leads_s["object"])
     return delays_ms
-
-
-@contextmanager
-def sampled_memory(server: Server) -> Iterator[list[float]]:
-    samples_mb, ended = [server.memory_mb()], threading.Event()
-
-    def sample() -> None:
-        while not ended.wait(0.1):
-            samples_mb.append(server.memory_mb())
-
-    threading.Thread(target=sample, daemon=True).start()
-    try:
-        yield samples_mb
-    finally:
-        ended.set()
 
 
 def round_trip_s(bystander: Visitor, view: str) -> float:
@@ -116,7 +100,7 @@ def main() -> int:
             visitor.open("" if visitor is bystander else "sync")
             visitor.wait_until_idle()
         idle_s = statistics.median(round_trip_s(bystander, view) for view in ("heat", "boxes", "spotlight"))
-        with sampled_memory(server) as samples_mb:
+        with sampled_memory(server.process) as samples_mb:
             answers, queued, trips_s = crowd(dict(zip(delays_ms, others, strict=True)), bystander)
 
     right = sum(abs(late_ms - delays_ms[path]) <= TOLERANCE_MS for path, (late_ms, _) in answers.items())

@@ -15,7 +15,7 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class Update:
-    """How far the work is, from 0 to 1. `partial` is a result to show meanwhile, as for a long clip's start."""
+    """How far the work is, from 0 to 1. `partial` is a result to show meanwhile."""
 
     share: float
     stage: str

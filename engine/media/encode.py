@@ -166,7 +166,7 @@ class _PictureWriter:
     def write(self, time_s: float, image: np.ndarray | Yuv) -> None:
         frame = self._frame(image)
         frame.pts = self.last_pts = max(round(time_s / TIME_BASE), self.last_pts + 1)
-        frame.time_base = TIME_BASE
+        frame.time_base, frame.colorspace = TIME_BASE, BT709  # ProRes names the matrix in each frame
         self._mux(self.stream.encode(frame))
 
     def _frame(self, image: np.ndarray | Yuv) -> av.VideoFrame:

@@ -59,13 +59,16 @@ def filled(mask: np.ndarray) -> np.ndarray:
 
 def moved(mask: np.ndarray, shift: np.ndarray, scale: float = 1.0) -> np.ndarray:
     """The mask scaled about its box's centre, then shifted in normalized coordinates."""
-    if not mask.any():
-        return mask
-    size_px = size_of(mask)
-    offset_px = (1 - scale) * (centre_of(box_of(mask)) * size_px - 0.5) + shift * size_px
+    return moved_soft(mask * np.uint8(255), box_of(mask), shift, scale) >= INSIDE if mask.any() else mask
+
+
+def moved_soft(levels: np.ndarray, box: np.ndarray, shift: np.ndarray, scale: float) -> np.ndarray:
+    """As `moved`, for a soft mask in that box."""
+    size_px = size_of(levels)
+    offset_px = (1 - scale) * (centre_of(box) * size_px - 0.5) + shift * size_px
     matrix = np.column_stack([scale * np.eye(2), offset_px])
     # What the picture's edge cuts off, such as a talker's body, goes on beyond it.
-    return cv2.warpAffine(mask * np.uint8(255), matrix, size_px, borderMode=cv2.BORDER_REPLICATE) >= INSIDE
+    return cv2.warpAffine(levels, matrix, size_px, borderMode=cv2.BORDER_REPLICATE)
 
 
 def box_of(mask: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -18,7 +18,7 @@ from engine.results.maps import nearest_index
 from engine.results.spans import close_gaps
 from engine.segment.choice import SegmenterChoice
 from engine.segment.footage import Footage, FrameReader
-from engine.segment.geometry import centre_of, hard, signed_distance, soft
+from engine.segment.geometry import centre_of, hard, moved_soft, signed_distance, soft
 from engine.segment.propagation import propagate
 from engine.segment.reference import candidate_frames, clearest
 from engine.segment.segmenter import Part, ReferenceFrame
@@ -99,6 +99,8 @@ class SourceMasks:
             )
         if not self._references_in(shot) or not self._seen[indices].any():
             return MapSequence.of(times_s, [np.zeros(context.size_px[::-1], np.uint8)] * len(indices))
+        if context.choice.quality == "rough" and self._source.kind == "face" and not self.pins_in(shot):
+            return MapSequence.of(times_s, self._carried_by_head(shot, indices))
 
         def segment(index: int) -> np.ndarray:
             return self.on_frame(index, chunk.rgb(index))
@@ -148,6 +150,13 @@ class SourceMasks:
         sources = (replace(self._source, **vars(member)) for member in self._masks.members)
         return [SourceMasks(self._context, source, self._heads) for source in sources]
 
+    def _carried_by_head(self, shot: range, indices: range) -> Iterator[np.ndarray]:
+        """A head is followed on every frame already, so its rough outline moves without the picture."""
+        (first,) = self._references_in(shot)
+        levels, box = soft(signed_distance(self._reference(first).mask)), self._source.boxes[first]
+        for index in indices:
+            yield moved_soft(levels, box, *self._motion(shot, first, index)) * self._seen[index]
+
     def _softened(self, index: int, distance_px: np.ndarray) -> np.ndarray:
         if self._masks.pinned and index in self._pins:
             return cv2.resize(self._masks.pinned[self._pins[index]], self._context.size_px)
@@ -158,6 +167,11 @@ class SourceMasks:
         return close_gaps(
             np.isfinite(self._source.boxes[:, 0]), _LONGEST_BLINK_S * self._context.reader.rate_hz
         )
+
+    @cached_property
+    def _boxed(self) -> np.ndarray:
+        """The frames that have a box."""
+        return np.flatnonzero(np.isfinite(self._source.boxes[:, 0]))
 
     def _references_in(self, shot: range) -> list[int]:
         if pins := self.pins_in(shot):
@@ -197,7 +211,7 @@ class SourceMasks:
 
     def _motion(self, shot: range, first: int, second: int) -> tuple[np.ndarray, float]:
         """How the part has shifted and grown from one frame to another."""
-        seen = shot.start + np.flatnonzero(np.isfinite(self._source.boxes[shot.start : shot.stop, 0]))
+        seen = self._boxed[slice(*np.searchsorted(self._boxed, [shot.start, shot.stop]))]
         if not len(seen):
             return np.zeros(2), 1.0
         boxes = self._source.boxes[[seen[nearest_index(seen, index)] for index in (first, second)]].astype(

@@ -23,6 +23,7 @@ from engine.storage.cache import Cache, use_cache
 from engine.workers import Job, Pool, WorkerRules
 
 _SWEEP_EVERY_S = 60
+_PAUSE_S = 3  # after each gallery clip, so that a page that waited for it loads at full speed
 
 
 class Host:
@@ -105,6 +106,7 @@ class Host:
             try:
                 if not entry.ready and not self._closed.is_set():
                     self.prepare(entry).result()
+                    self._closed.wait(_PAUSE_S)
             except Cancelled:
                 continue
             except SoundsightError as error:

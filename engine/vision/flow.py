@@ -32,15 +32,17 @@ class CoarseFlow:
         return -CELL_PX * back, halved(cv2.absdiff(now, moved).astype(np.float32))
 
 
-@numba.njit(cache=True, forceinline=True)
-def _sample(field: np.ndarray, x_px: float, y_px: float, channel: int) -> float:
+@numba.njit(cache=True)
+def _sample(field: np.ndarray, x_px: float, y_px: float) -> tuple[float, float]:
     x = min(max(x_px / CELL_PX - 0.5, 0.0), field.shape[1] - 1.001)
     y = min(max(y_px / CELL_PX - 0.5, 0.0), field.shape[0] - 1.001)
-    column, row = int(x), int(y)
-    right, down = x - column, y - row
-    upper = (1 - right) * field[row, column, channel] + right * field[row, column + 1, channel]
-    lower = (1 - right) * field[row + 1, column, channel] + right * field[row + 1, column + 1, channel]
-    return (1 - down) * upper + down * lower
+    column, row, across, down = int(x), int(y), 0.0, 0.0
+    for near_row in (row, row + 1):
+        for near_column in (column, column + 1):
+            weight = (1 - abs(y - near_row)) * (1 - abs(x - near_column))
+            across += weight * field[near_row, near_column, 0]
+            down += weight * field[near_row, near_column, 1]
+    return across, down
 
 
 def advect(flow: np.ndarray, points_px: np.ndarray, frame: int) -> np.ndarray:
@@ -56,16 +58,16 @@ def _advect(flow: np.ndarray, paths: np.ndarray, frame: int) -> None:
     for t in range(frame + 1, len(flow)):
         field = flow[t]
         for p in range(paths.shape[1]):
-            x, y = paths[t - 1, p, 0], paths[t - 1, p, 1]
-            # The flow is stored where the motion ends.
-            end_x, end_y = x + _sample(field, x, y, 0), y + _sample(field, x, y, 1)
-            paths[t, p, 0] = x + _sample(field, end_x, end_y, 0)
-            paths[t, p, 1] = y + _sample(field, end_x, end_y, 1)
+            x, y = np.float64(paths[t - 1, p, 0]), np.float64(paths[t - 1, p, 1])
+            across, down = _sample(field, x, y)
+            across, down = _sample(field, x + across, y + down)  # the flow is stored where the motion ends
+            paths[t, p, 0], paths[t, p, 1] = x + across, y + down
     for t in range(frame, 0, -1):
         field = flow[t]
         for p in range(paths.shape[1]):
-            x, y = paths[t, p, 0], paths[t, p, 1]
-            paths[t - 1, p, 0], paths[t - 1, p, 1] = x - _sample(field, x, y, 0), y - _sample(field, x, y, 1)
+            x, y = np.float64(paths[t, p, 0]), np.float64(paths[t, p, 1])
+            across, down = _sample(field, x, y)
+            paths[t - 1, p, 0], paths[t - 1, p, 1] = x - across, y - down
 
 
 def sampled_along(maps: np.ndarray, paths_px: np.ndarray) -> np.ndarray:
