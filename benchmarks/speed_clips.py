@@ -11,7 +11,7 @@ from engine.scenes import Scene
 
 # Name: seconds, size, frames a second and Mbit/s.
 CLIPS = {
-    "warm-up": (3, (320, 180), 15, 1),
+    "warm-up": (3, (320, 180), 30, 1),
     "360p": (3, (640, 360), 30, 1),
     "720p": (10, (1280, 720), 30, 5),
     "1080p": (60, (1920, 1080), 30, 10),

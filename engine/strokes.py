@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import difflib
-import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,6 +13,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from engine.errors import InputError, LimitError
+from engine.text import json_list
 
 MOST_BYTES = 8_000_000
 MOST_STROKES = 2_000
@@ -73,18 +73,7 @@ def parse_strokes(content: bytes | str, name: str = "The strokes file") -> tuple
     """The strokes in JSON: `{"strokes": [...]}` or the bare list. `name` is what messages call it."""
     if len(content) > MOST_BYTES:
         raise LimitError(f"{name} is larger than the {MOST_BYTES // 10**6} MB that strokes may take.")
-    try:
-        document = json.loads(content, object_pairs_hook=_with_plain_keys)
-    except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise InputError(f"{name} is not valid JSON at {place}: {error.msg.lower()}.") from None
-    except (ValueError, RecursionError):
-        raise InputError(f"{name} cannot be read as JSON: save it as UTF-8 text.") from None
-    entries = document.get("strokes") if isinstance(document, dict) else document
-    if not isinstance(entries, list):
-        raise InputError(f'{name} has no list of strokes: it should start with {{"strokes": [.')
-    if len(entries) > MOST_STROKES:
-        raise LimitError(f"{name} has {len(entries):,} strokes, and the limit is {MOST_STROKES:,}.")
+    entries = json_list(content, "strokes", name, MOST_STROKES)
     return tuple(_stroke(entry, f"Stroke {number} in {name}") for number, entry in enumerate(entries, 1))
 
 
@@ -110,10 +99,6 @@ def stroke_marks(strokes: Iterable[Stroke], size_px: tuple[int, int]) -> np.ndar
     for stroke in strokes:
         marks[stroke_mask(stroke, size_px)] = 1 if stroke.label == "source" else -1
     return marks
-
-
-def _with_plain_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    return {key.strip().lower(): value for key, value in pairs if value is not None}
 
 
 def _stroke(entry: Any, where: str) -> Stroke:

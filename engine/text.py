@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import codecs
+import json
 import os
 from pathlib import Path
+from typing import Any
 
 from engine.errors import InputError, LimitError
 from engine.files import cause_of
@@ -36,3 +38,24 @@ def decoded_text(content: bytes, name: str, largest_mb: int = LARGEST_MB) -> str
     if "\0" in text:
         raise InputError(f"{name} is not a text file: save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def json_list(content: bytes | str, key: str, name: str, most: int) -> list[Any]:
+    """The entries of `{key: [...]}` or of the bare list. Keys are put in lower case, and nulls left out."""
+    try:
+        document = json.loads(content, object_pairs_hook=_with_plain_keys)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise InputError(f"{name} is not valid JSON at {place}: {error.msg.lower()}.") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{name} cannot be read as JSON: save it as UTF-8 text.") from None
+    entries = document.get(key) if isinstance(document, dict) else document
+    if not isinstance(entries, list):
+        raise InputError(f'{name} has no list of {key}: it should start with {{"{key}": [.')
+    if len(entries) > most:
+        raise LimitError(f"{name} has {len(entries):,} {key}, and the limit is {most:,}.")
+    return entries
+
+
+def _with_plain_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in pairs if value is not None}

@@ -10,6 +10,7 @@ from engine.results import Location
 from engine.server import tasks
 from engine.server.layers import upload_key
 from engine.server.presentation import Panel, Presentation
+from engine.server.refinement import can_be_refined
 from engine.server.sentences import counted
 from engine.storage.work import PANELS
 from pages.parts import downloads, layout
@@ -90,6 +91,8 @@ with areas.main:
         seconds = {title: each.seconds for title, each in locations.items()}
         table = [row | {"run time (s)": seconds.get(str(row["Result"]), "")} for row in rows]
         layout.show_table(table)
+        if scores and any(map(can_be_refined, locations.values())):
+            st.caption("The rough masks on show are scored here. `soundsight evaluate` scores the fine ones.")
         announce(session, scores)
     layout.show_charts(charts := score_charts(scores))
     if (

@@ -48,7 +48,7 @@ def _restricted(chunk: Chunk, select: Selection) -> Chunk:
 def under_strokes(chunks: Iterable[Chunk], strokes: Sequence[Stroke]) -> Iterable[Chunk]:
     """What is under no background stroke, and under a source stroke if one is drawn while it is seen.
 
-    A stroke on a head is also on that person's head throughout the shot.
+    A stroke stays on its head or its thing throughout the shot.
     """
     if not strokes:
         return chunks
@@ -59,7 +59,8 @@ def under_strokes(chunks: Iterable[Chunk], strokes: Sequence[Stroke]) -> Iterabl
         reached: dict[str, list[np.ndarray]] = {"source": [], "background": []}
         for mark in marks:
             own = reached[mark.label]
-            own += (mark.reach(places_px[:, k], radii_px) for k in np.flatnonzero(times_s == mark.time_s))
+            for k in np.flatnonzero(np.isin(times_s, list(mark.shifts_px))):
+                own.append(mark.reach(places_px[:, k] - mark.shifts_px[times_s[k]], radii_px))
             if mark.heads and mark.covers(times_s).any():
                 own.append(np.min([each.reach(times_s, places_px, radii_px) for each in mark.heads], axis=0))
         source, background = (

@@ -15,7 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 from engine.errors import InputError, LimitError
 from engine.results.spans import merged
 from engine.sources.edits import Edit, Speaker
-from engine.text import read_text
+from engine.text import json_list, read_text
 
 MOST_EDITS = 5_000
 MOST_SPEAKERS = 200
@@ -25,15 +25,7 @@ _EDITS: TypeAdapter[tuple[Edit, ...]] = TypeAdapter(tuple[Edit, ...])
 def read_edits(path: str | os.PathLike[str]) -> tuple[Edit, ...]:
     """The edits in a JSON file: `{"edits": [...]}` or the bare list."""
     name = Path(path).name
-    try:
-        document = json.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{name} is not valid JSON: {error}.") from None
-    entries = document.get("edits") if isinstance(document, dict) else document
-    if not isinstance(entries, list):
-        raise InputError(f'{name} has no list of edits: it should start with {{"edits": [.')
-    if len(entries) > MOST_EDITS:
-        raise LimitError(f"{name} has {len(entries):,} edits, and the limit is {MOST_EDITS:,}.")
+    entries = json_list(read_text(path), "edits", name, MOST_EDITS)
     try:
         return _EDITS.validate_python(entries)
     except ValidationError as error:

@@ -7,6 +7,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -16,8 +17,12 @@ from engine.strokes import Stroke, stroke_mask
 from engine.vision.chunks import Chunk
 from engine.vision.faces import FaceTracklet
 from engine.vision.identities import IdentityTracker
+from engine.vision.points import Points
 
 REACH_PX = 14.0  # of a stroke, past its own width
+
+Snapshots: TypeAlias = dict[float, np.ndarray]
+"""A view's (P, 2) points by time: at its first and last frame, and at those that have strokes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +55,7 @@ class Mark:
     Attributes
     ----------
     distances_px : (H, W) from the stroke, at the work size.
+    shifts_px : how far what it is drawn on has moved, at `time_s` and once in each other chunk of its shot.
     heads : every tracklet, in its shot, of the people whom it is drawn on.
     """
 
@@ -57,6 +63,7 @@ class Mark:
     time_s: float
     shot_s: tuple[float, float]
     distances_px: np.ndarray
+    shifts_px: dict[float, np.ndarray]
     heads: frozenset[Head] = frozenset()
 
     def covers(self, times_s: np.ndarray) -> np.ndarray:
@@ -74,11 +81,12 @@ class Mark:
 def place_strokes(chunks: Iterable[Chunk], strokes: Sequence[Stroke]) -> list[Mark]:
     """Those that lie in the clip's range."""
     identify, people = IdentityTracker(), defaultdict[int, list[Head]](list)
-    clocks, edges_s = [], [-math.inf]
+    clocks, edges_s, views = [], [-math.inf], list[Snapshots]()
     for chunk in chunks:
         for person, face in zip(identify(chunk.faces), chunk.faces, strict=True):
             people[person].append(Head.of(chunk, face))
         clocks.append(chunk.times_s)
+        views += (_snapshots(chunk, points, strokes) for points in chunk.views)
         edges_s += chunk.times_s[chunk.cuts].tolist()
     times_s, edges_s, marks = np.concatenate(clocks), [*edges_s, math.inf], []
     for stroke in strokes:
@@ -86,10 +94,35 @@ def place_strokes(chunks: Iterable[Chunk], strokes: Sequence[Stroke]) -> list[Ma
         if abs(time_s - stroke.time) < 1 / chunk.rate_hz:
             shot, outside = bisect.bisect(edges_s, time_s), ~stroke_mask(stroke, chunk.size_px)
             distances_px = cv2.distanceTransform(outside.astype(np.uint8), cv2.DIST_L2, 3)
-            mark = Mark(stroke.label, time_s, (edges_s[shot - 1], edges_s[shot]), distances_px)
+            mark = Mark(
+                stroke.label, time_s, (edges_s[shot - 1], edges_s[shot]), distances_px, {time_s: np.zeros(2)}
+            )
             heads = (head for own in people.values() if any(map(mark.touches, own)) for head in own)
             marks.append(replace(mark, heads=frozenset(h for h in heads if mark.covers(h.times_s).any())))
-    return [_beside_others(mark, marks) for mark in marks]
+    marks = [_beside_others(mark, marks) for mark in marks]
+    return [mark if mark.heads else _carried(mark, views, chunk.rate_hz) for mark in marks]
+
+
+def _snapshots(chunk: Chunk, points: Points, strokes: Sequence[Stroke]) -> Snapshots:
+    times_s = chunk.times_s[points.frames]
+    kept = {0, len(times_s) - 1, *(nearest_index(times_s, stroke.time) for stroke in strokes)}
+    return {float(times_s[k]): points.paths_px[:, k].astype(np.float32) for k in kept}
+
+
+def _carried(mark: Mark, views: list[Snapshots], rate_hz: float) -> Mark:
+    """With the points under it from chunk to chunk, both ways, until its shot ends or no point is there."""
+    shifts_px = dict(mark.shifts_px)
+    for entry, leaving in ((min, max), (max, min)):
+        time_s, shift_px = mark.time_s, np.zeros(2)
+        view = next((each for each in views if time_s in each), None)
+        while view and (under := mark.reach(view[time_s] - shift_px, np.zeros(1)) <= 1).any():
+            shifts_px[time_s], left_s = shift_px, leaving(view)
+            shift_px = shift_px + np.median((view[left_s] - view[time_s])[under], axis=0)
+            others = (each for each in views if each is not view)
+            view = next((each for each in others if abs(entry(each) - left_s) < 1.5 / rate_hz), None)
+            if view and not mark.covers(np.array(time_s := entry(view))):
+                break
+    return replace(mark, shifts_px=shifts_px)
 
 
 def _beside_others(mark: Mark, marks: list[Mark]) -> Mark:

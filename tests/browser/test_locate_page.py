@@ -1,10 +1,12 @@
 import shutil
+from dataclasses import replace
 
 import av
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+import engine
 from engine.methods.registry import find_method
 from engine.scenes import Scene
 
@@ -56,6 +58,16 @@ def test_a_range_is_analysed_on_the_files_own_clock_and_every_page_keeps_it(visi
     visitor.seek(0.5)
     truth = ball.masks_at(visitor.time_s(), (96, 54))[0]
     visitor.wait_for_tint(lambda tinted: overlap(tinted, truth) > 0.5)
+
+
+def test_a_stored_result_stays_until_it_is_analysed_again(visitor, give, truth_of, ball, ball_video):
+    project = give(visitor, engine.open_clip(ball_video), replace(truth_of(ball), sources=()))
+    visitor.open()
+    expect(visitor.headline).to_contain_text("Nothing visible")
+    visitor.page.get_by_text("About and settings").click()
+    visitor.press("Analyse again")
+    expect(visitor.headline).to_contain_text("The sound comes from one object")
+    assert [each.result.found for each in project.work().analyses] == [True]
 
 
 def test_bad_files_get_one_sentence_and_names_stay_text(visitor, ball_video, tmp_path):

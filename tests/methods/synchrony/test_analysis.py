@@ -132,6 +132,16 @@ def test_a_stroke_chooses_whom_to_track(scene_file, small_scene):
         assert overlap(source, scene, actor) > 0.5
 
 
+def test_a_stroke_on_a_thing_holds_through_a_long_shot(scene_file):
+    scene = Scene("duet", duration_s=32, size_px=(320, 180), fps=15)
+    x0, y0, x1, y1 = scene.boxes_at(16)[0].clip(0, 1)
+    stroke = engine.Stroke(time=16, label="source", points=[(x0, (y0 + y1) / 2), (x1, (y0 + y1) / 2)])
+    (source,) = engine.track(scene_file(scene), strokes=[stroke]).sources
+    for time_s in (3, 16, 29):
+        assert source.sounds_at(time_s)
+        assert source.box_at(time_s)[0::2] == pytest.approx((x0, x1), abs=0.15)
+
+
 def test_of_some_boxes_only_the_sources_beats_chance(scene_file, small_scene):
     scene = small_scene("talker")
     talker = tuple(scene.boxes_at(1)[0].clip(0, 1))
