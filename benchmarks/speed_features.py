@@ -67,7 +67,7 @@ def _shift(visitor: Visitor, _: Path) -> None:
 
 def _add_recording(visitor: Visitor, folder: Path) -> None:
     visitor.send(folder / RECORDING, "Upload a separate recorder's file")
-    expect(visitor.page.get_by_text("With the recording")).to_be_visible()
+    expect(visitor.page.get_by_text("With the recording", exact=True)).to_be_visible()
 
 
 def _analysis(method: Method, follows: bool = False) -> Feature:

@@ -7,7 +7,8 @@ import pytest
 import engine
 from engine.evaluation.metrics import iou
 from engine.scenes import Scene
-from tests.footage import as_read_ms, filmed
+from engine.segment.geometry import box_of
+from tests.footage import as_read_ms, filmed, holds
 
 SIZE_PX = (160, 90)
 
@@ -76,7 +77,8 @@ def test_a_talker_heard_with_another_voice_is_no_source(tmp_path, small_scene):
     dubbed = [
         filmed(tmp_path / f"{seed}.mp4", frames, small_scene("talker", seed=seed)) for seed in range(1, 9)
     ]
-    assert sum(engine.locate(path).found for path in dubbed) <= 1  # luck passes one time in fifty
+    # At the stated rate of 0.02, one false alarm in eight has a chance of 0.15, and two of 0.01.
+    assert sum(engine.locate(path).found for path in dubbed) <= 1
 
 
 @pytest.mark.parametrize(("degrees", "scale"), [(45, 0.8), (-50, 0.45), (0, 0.17)])
@@ -89,7 +91,9 @@ def test_a_talker_too_turned_or_small_to_look_like_one_is_found(tmp_path, small_
 
     (source,) = engine.locate(filmed(tmp_path / "turned.mp4", map(warped, scene.frames()), scene)).sources
     head = warped(scene.masks_at(3, scene.size_px)[0].astype(np.float32)) > 0.5
-    assert iou(head, source.mask_at(3, scene.size_px)) > 0.3
+    assert holds(source.box_at(3), box_of(head))
+    if scale > 0.2 or source.kind == "face":  # without YuNet, so small a head is only a place that moves
+        assert iou(head, source.mask_at(3, scene.size_px)) > 0.6
 
 
 @pytest.mark.parametrize("shape", [(90, 160), (16, 16), (18, 2000), (2000, 18)])
@@ -119,7 +123,7 @@ def test_a_range_answers_on_the_files_clock(scene_file, small_scene):
     start_s = scene.spans_s[actor][0][0]
     (source,) = engine.locate(engine.open_clip(scene_file(scene), start_s=start_s)).sources
     assert source.times_s[0] == pytest.approx(start_s, abs=0.05)
-    assert iou(scene.masks_at(7, SIZE_PX)[actor], source.mask_at(7, SIZE_PX)) > 0.7
+    assert iou(scene.masks_at(7, SIZE_PX)[actor], source.mask_at(7, SIZE_PX)) > 0.75  # a rough mask's
 
 
 def test_a_stroke_chooses_whom_to_track(scene_file, small_scene):
