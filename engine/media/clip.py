@@ -179,13 +179,17 @@ class Clip:
 
         A frame that serves several ticks is the same array each time.
         """
-        return self._on_even_clock(rate_hz, self._converter(size_px, pixel_format), size_px)
+        return self._at_ticks(self._ticks_s(rate_hz), self._converter(size_px, pixel_format), size_px)
 
     def even_planes(
         self, rate_hz: float, size_px: tuple[int, int], used_px: tuple[int, int]
     ) -> Iterator[Yuv]:
         """As `even_frames`, but only to be read. The caller mostly shrinks them to `used_px`."""
-        return self._on_even_clock(rate_hz, self._converter(size_px, "rgb24").planes, used_px)
+        return self._at_ticks(self._ticks_s(rate_hz), self._converter(size_px, "rgb24").planes, used_px)
+
+    def frames_at(self, times_s: np.ndarray, size_px: tuple[int, int]) -> Iterator[np.ndarray]:
+        """As `even_frames`, for any ascending times. It decodes only what they need, in one pass."""
+        return self._at_ticks(times_s, self._converter(size_px, "rgb24"), size_px)
 
     def frame_at(self, time_s: float, size_px: tuple[int, int] | None = None) -> np.ndarray:
         """The H×W×3 RGB frame of the range that is nearest to a time."""
@@ -208,16 +212,18 @@ class Clip:
     def _converter(self, size_px: tuple[int, int] | None, pixel_format: PixelFormat) -> Converter:
         return Converter(self.survey.picture, size_px or (self.width, self.height), pixel_format)
 
-    def _on_even_clock(
-        self, rate_hz: float, convert: Callable[[av.VideoFrame], Pixels], used_px: tuple[int, int]
+    def _ticks_s(self, rate_hz: float) -> np.ndarray:
+        return self.start_s + np.arange(max(1, math.ceil((self.duration_s - SAME_S) * rate_hz))) / rate_hz
+
+    def _at_ticks(
+        self, ticks_s: np.ndarray, convert: Callable[[av.VideoFrame], Pixels], used_px: tuple[int, int]
     ) -> Iterator[Pixels]:
         def is_spare(time_s: float) -> bool:
-            ticks = (time_s - self.start_s) * rate_hz
-            return abs(ticks - max(round(ticks), 0)) / rate_hz > 0.9 / self.fps
+            after = int(np.searchsorted(ticks_s, time_s))
+            return bool(np.abs(ticks_s[max(after - 1, 0) : after + 1] - time_s).min() > 0.9 / self.fps)
 
-        count = max(1, math.ceil((self.duration_s - SAME_S) * rate_hz))
-        frames, last = self._frames_from(self.start_s, is_spare, self._shows_blocks(used_px)), None
-        for frame in _nearest(frames, self.start_s + np.arange(count) / rate_hz):
+        frames, last = self._frames_from(float(ticks_s[0]), is_spare, self._shows_blocks(used_px)), None
+        for frame in _nearest(frames, ticks_s):
             if frame is not last:
                 last, pixels = frame, convert(frame)
             yield pixels

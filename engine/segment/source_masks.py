@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import TypeAlias
@@ -38,6 +38,7 @@ class MaskContext:
     cuts_s: tuple[float, ...]
     choice: SegmenterChoice
     remember: Remember
+    _held: dict[int, np.ndarray] = field(default_factory=dict, init=False)
 
     @cached_property
     def size_px(self) -> tuple[int, int]:
@@ -49,7 +50,17 @@ class MaskContext:
 
     def frame(self, index: int) -> np.ndarray:
         """One frame, without disturbing `reader`."""
-        return FrameReader(self.clip, self.times_s, self.size_px).frame(index)
+        return self.frames([index])[0]
+
+    def frames(self, indices: list[int]) -> list[np.ndarray]:
+        """A few frames that lie near each other. They are held until others are asked for."""
+        held, clip = self._held, self.clip
+        if not held.keys() >= set(indices):
+            times_s = np.minimum(self.times_s[sorted(indices)], clip.length_s - 1 / clip.fps)
+            decoded = list(clip.frames_at(times_s, self.size_px))
+            held.clear()
+            held.update(zip(sorted(indices), decoded, strict=True))
+        return [held[index] for index in indices]
 
     @cached_property
     def shots(self) -> list[range]:
@@ -86,6 +97,7 @@ class SourceMasks:
         )
         self._chosen: dict[range, list[int]] = {}
         self._reference = lru_cache(maxsize=3)(self._make_reference)
+        self._reference_mask = lru_cache(maxsize=3)(self._make_reference_mask)
 
     def in_chunk(self, chunk: Footage) -> MapSequence:
         """The soft masks on the chunk's frames, which lie in one shot."""
@@ -153,7 +165,7 @@ class SourceMasks:
     def _carried_by_head(self, shot: range, indices: range) -> Iterator[np.ndarray]:
         """A head is followed on every frame already, so its rough outline moves without the picture."""
         (first,) = self._references_in(shot)
-        levels, box = soft(signed_distance(self._reference(first).mask)), self._source.boxes[first]
+        levels, box = soft(signed_distance(self._reference_mask(first))), self._source.boxes[first]
         for index in indices:
             yield moved_soft(levels, box, *self._motion(shot, first, index)) * self._seen[index]
 
@@ -187,27 +199,25 @@ class SourceMasks:
             return candidates[:1]
 
         def chosen() -> MapSequence:
-            reader = FrameReader(context.clip, context.times_s, context.size_px)
-            frames = {index: reader.frame(index) for index in sorted(candidates)}
-            index = candidates[clearest([frames[each] for each in candidates], boxes[candidates])]
+            index = candidates[clearest(context.frames(candidates), boxes[candidates])]
             return MapSequence.of(context.times_s[[index]], [np.zeros((1, 1))])
 
         (time_s,) = context.kept([candidates, boxes[candidates]], shot, chosen).times_s
         return [nearest_index(context.times_s, time_s)]
 
     def _make_reference(self, index: int) -> ReferenceFrame:
+        return ReferenceFrame(self._context.frame(index), self._reference_mask(index))
+
+    def _make_reference_mask(self, index: int) -> np.ndarray:
         context, part = self._context, self.part(index)
-        rgb = context.frame(index)
         if self._masks.pinned and index in self._pins:
-            return ReferenceFrame(rgb, hard(self._masks.pinned[self._pins[index]], context.size_px))
+            return hard(self._masks.pinned[self._pins[index]], context.size_px)
 
         def grown() -> MapSequence:
-            mask = context.choice.load().grow(rgb, part)
+            mask = context.choice.load().grow(context.frame(index), part)
             return MapSequence.of(context.times_s[[index]], [soft(signed_distance(mask))])
 
-        return ReferenceFrame(
-            rgb, hard(context.kept(vars(part), range(index, index + 1), grown)[0], context.size_px)
-        )
+        return hard(context.kept(vars(part), range(index, index + 1), grown)[0], context.size_px)
 
     def _motion(self, shot: range, first: int, second: int) -> tuple[np.ndarray, float]:
         """How the part has shifted and grown from one frame to another."""

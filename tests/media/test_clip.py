@@ -46,6 +46,8 @@ def test_a_range_has_the_frames_and_sound_of_the_whole(saved_as, name):
     clip = open_clip(saved_as(name), start_s=first_s + 2.21, end_s=first_s + 3.2)
     assert clip.start_s == pytest.approx(first_s + 2.2, abs=1e-3)
     assert [number_on(frame) for frame in clip.even_frames(25, (80, 48))] == list(range(55, 80))
+    some = clip.frames_at(clip.start_s + np.array([2, 3, 21]) / 25, (80, 48))
+    assert [number_on(frame) for frame in some] == [57, 58, 76]
     assert lateness_ms(clip.sound(), 2.2, 2.2) == pytest.approx(0, abs=8)
     assert [number_on(clip.frame_at(first_s + at_s)) for at_s in (0, 2.61, 2.63, 9)] == [55, 65, 66, 79]
 
