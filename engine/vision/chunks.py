@@ -16,11 +16,11 @@ from engine.parallel import read_ahead
 from engine.progress import Progress, Update
 from engine.series import even_slices
 from engine.vision import shots
-from engine.vision.detection import FaceDetector
+from engine.vision.detection import Cascade, FaceDetector
 from engine.vision.faces import FaceTracker, FaceTracklet
 from engine.vision.flow import CoarseFlow, camera_flow
 from engine.vision.frames import Frame, analysis_rate_hz, halved, read_frames, work_size_px
-from engine.vision.points import Points, View, track_points
+from engine.vision.points import COUNTS, COUNTS_FOR_LIPS, Points, View, track_points
 
 CHUNK_S = 12.0  # long enough for a weak source to beat chance
 SHORTEST_VIEW_S = 1.0
@@ -67,7 +67,8 @@ def extract_chunks(clip: Clip, detector: FaceDetector, progress: Progress) -> It
     """The clip in equal chunks of 9 to 18 s, or whole if shorter. Decoding runs ahead of the caller."""
     rate_hz = analysis_rate_hz(clip)
     count = math.ceil(clip.duration_s * rate_hz)
-    builder = _Builder(work_size_px(clip), FaceTracker(detector, clip, rate_hz), rate_hz)
+    point_counts = COUNTS_FOR_LIPS if isinstance(detector, Cascade) else COUNTS  # it misses many faces
+    builder = _Builder(work_size_px(clip), FaceTracker(detector, clip, rate_hz), point_counts, rate_hz)
     ahead = max(8, min(100, _READ_AHEAD_PIXELS // (clip.width * clip.height)))
     with closing(read_ahead(read_frames(clip), ahead)) as frames:
         for part in even_slices(count, CHUNK_S * rate_hz):
@@ -82,7 +83,10 @@ def extract_chunks(clip: Clip, detector: FaceDetector, progress: Progress) -> It
 class _Builder:
     """Takes frames one at a time, and keeps only small versions of them until a chunk is full."""
 
-    def __init__(self, size_px: tuple[int, int], faces: FaceTracker, rate_hz: float) -> None:
+    def __init__(
+        self, size_px: tuple[int, int], faces: FaceTracker, point_counts: tuple[int, int], rate_hz: float
+    ) -> None:
+        self._point_counts = point_counts
         self._size_px, self._faces, self._rate_hz = size_px, faces, rate_hz
         self._cells = size_px[0] // MOTION_CELL_PX, size_px[1] // MOTION_CELL_PX
         self._flow, self._is_break = CoarseFlow(size_px), shots.CutDetector()
@@ -122,7 +126,7 @@ class _Builder:
             view = View(
                 frames, (grey[own], half[own]), flow[own], residual[own], starts, repeats[own], self._rate_hz
             )
-            views.append(track_points(view))
+            views.append(track_points(view, self._point_counts))
             middle = frames[len(frames) // 2]
             pictures.append(colours[min(colours, key=lambda t: (numbers[t] != number, abs(t - middle)))])
 

@@ -16,7 +16,8 @@ from engine.vision.flow import advect, blurred, camera_flow, sampled_along
 from engine.vision.shots import bridged
 
 GRID_PX = 8
-COUNTS = (200, 80)  # of small patches, and of patches twice as wide
+# Of small patches, and of patches twice as wide. More gain nothing, except on the lips of a missed face.
+COUNTS, COUNTS_FOR_LIPS = (200, 80), (320, 80)
 RIDGE = 0.7
 MEMORY_S = 0.6  # beyond this, a series resembles itself only through rhythm
 STEPS_PER_UNIT = 24  # of a stored series
@@ -80,9 +81,9 @@ class View:
     rate_hz: float
 
 
-def track_points(view: View) -> Points:
+def track_points(view: View, counts: tuple[int, int] = COUNTS) -> Points:
     """The points that change most, at two sizes."""
-    track = partial(_track_level, view, blurred(view.residual, 1))
+    track = partial(_track_level, view, blurred(view.residual, 1), counts)
     series, covariances, paths_px, odds = map(np.concatenate, zip(*side_by_side(track, (0, 1)), strict=True))
     return Points(view.frames, series, covariances, paths_px, (odds / odds.sum()).astype(np.float32))
 
@@ -94,7 +95,9 @@ def compile_kernels() -> None:
     track_points(View(np.arange(3), (still, still[:, :32, :32]), flow, flow[..., 0], flags, flags, 25))
 
 
-def _track_level(view: View, residual: np.ndarray, level: int) -> tuple[np.ndarray, ...]:
+def _track_level(
+    view: View, residual: np.ndarray, counts: tuple[int, int], level: int
+) -> tuple[np.ndarray, ...]:
     shrink, size_px = 2**level, view.pictures[0].shape[:0:-1]
     step_px = GRID_PX * shrink
     grid = np.meshgrid(*(np.arange(step_px / 2, side, step_px, dtype=np.float32) for side in size_px))
@@ -102,7 +105,7 @@ def _track_level(view: View, residual: np.ndarray, level: int) -> tuple[np.ndarr
     busy = fluctuation(sampled_along(residual, paths_px), view.rate_hz)
     # Standing out from the surroundings counts too, or one busy corner would take every point.
     around = cv2.GaussianBlur(busy.reshape(grid[0].shape), (0, 0), 5 / shrink).ravel()
-    paths_px = paths_px[:, np.argsort(-busy / (around + 0.1 * around.mean() + 1e-6) ** 0.6)[: COUNTS[level]]]
+    paths_px = paths_px[:, np.argsort(-busy / (around + 0.1 * around.mean() + 1e-6) ** 0.6)[: counts[level]]]
 
     changes = patches.patch_changes(view.pictures[level], paths_px / shrink)
     changes[..., patches.SHIFT] *= shrink
