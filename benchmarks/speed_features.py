@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 import engine
 from benchmarks.browser import Visitor
 from engine.export.formats import FORMATS
-from engine.methods.registry import METHODS, Method
+from engine.methods.registry import DEFAULT_METHOD, METHODS, Method
 
 OFFSET_MS = 180
 RECORDING = Path("../recorder.wav")
@@ -75,12 +75,17 @@ def _analysis(method: Method, follows: bool = False) -> Feature:
         visitor.go(method.task.title())
         visitor.wait_until_idle()
 
+    def choose_method(visitor: Visitor, _: Path) -> None:
+        visitor.choose("Method", method.name)
+        visitor.page.wait_for_url(f"**method={method.name}*")
+        visitor.wait_until_idle()
+
     name = {"sync": "measure_offset"}.get(method.task, method.task)
     return Feature(
         lambda video: getattr(engine, name)(video, method=method.name),
         f"{method.task} --method {method.name}",
-        "" if follows else f"{method.task.replace('locate', '')}?method={method.name}",
-        turn_to_page if follows else None,
+        "" if follows else method.task.replace("locate", ""),
+        turn_to_page if follows else None if method.name == DEFAULT_METHOD else choose_method,
         follows=follows,
         longest_s=method.longest_s,
     )
