@@ -21,5 +21,7 @@ def models(download: Download = True) -> None:
             f"{model.name} {model.job} ({model.repository}, {model.size_bytes / 1e6:.1f} MB, {model.licence})"
         )
         say(f"  {lookup.folder or 'missing, because ' + lookup.problem}")
+        if lookup.by_hand:
+            say(f"  {lookup.by_hand}")
         missing |= lookup.folder is None
     raise typer.Exit(int(missing))

@@ -25,6 +25,7 @@ class Lookup:
     model: Model
     folder: Path | None = None
     problem: str = ""
+    by_hand: str = ""  # how to install it without the hub
 
     @property
     def path(self) -> Path | None:
@@ -105,8 +106,11 @@ def _missing(model: Model, why: str) -> Lookup:
         why = "has the wrong checksum in SOUNDSIGHT_MODELS_DIR"
     place = "/".join(filter(None, ["SOUNDSIGHT_MODELS_DIR", model.subfolder]))
     names = " and ".join(file.name for file in model.files)
-    remedy = f"run `soundsight models` online, or put {names} from {model.repository} in {place}"
-    return Lookup(model, problem=f"{model.name} {why}: {remedy}")
+    return Lookup(
+        model,
+        problem=f"{model.name} {why}: run `soundsight models`",
+        by_hand=f"Without a network, put {names} from {model.repository} in {place}.",
+    )
 
 
 def _failure_marker(model: Model) -> Path:

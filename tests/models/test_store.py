@@ -89,6 +89,7 @@ def test_a_refusal_is_remembered_for_a_day(hub, tmp_path):
     [note] = find(MODEL).notes
     assert "built-in detector" in note
     assert "soundsight models" in note
+    assert "w.onnx" in find(MODEL).by_hand
     hub.status, hub.requests = 200, 0
     assert find(MODEL).notes == (note,)
     assert hub.requests == 0
