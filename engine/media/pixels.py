@@ -65,9 +65,8 @@ class Converter:
     def planes(self, frame: av.VideoFrame) -> Yuv:
         """At 4:2:0, for an even size. They may be the decoder's own memory, and must not be written to."""
         if frame.color_trc in HDR_CURVES:
-            y, uv = np.split(
-                stacked := cv2.cvtColor(self(frame), cv2.COLOR_RGB2YUV_I420), [len(stacked) * 2 // 3]
-            )
+            stacked = cv2.cvtColor(self(frame), cv2.COLOR_RGB2YUV_I420)
+            y, uv = np.split(stacked, [len(stacked) * 2 // 3])
             return Yuv(y, *uv.reshape(2, len(y) // 2, -1))
         return Yuv(*map(self._upright, plane_arrays(self._scaled(frame, "yuv420p"))))
 

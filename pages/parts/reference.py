@@ -35,6 +35,7 @@ def scores_of(
             st.caption("Scores need a reference: masks or boxes that say where the source really is.")
         return {}
     scores, finished = {}, True
+    bars = st.container()  # so that the note below keeps its place, and never shows twice as they go
     truth_key = truth if isinstance(truth, tuple) else upload_key(truth)
     for k, (title, result) in enumerate(results.items()):
         key = session.key(
@@ -44,8 +45,9 @@ def scores_of(
             f"{slot}-score-{k}", key, partial(tasks.score_against, truth, result, session.clip)
         )
         finished &= job.finished
-        if scored := outcome(job, f"Scoring result {k + 1}", cancellable=False):
-            scores[title] = scored
+        with bars:
+            if scored := outcome(job, f"Scoring result {k + 1}", cancellable=False):
+                scores[title] = scored
     times_s = [each.time_s for each in truth] if isinstance(truth, tuple) else truth.masks.times_s.tolist()
     locations = {title: each for title, each in results.items() if isinstance(each, Location)}
     if times_s and (note := silence_note(locations, times_s)):
