@@ -2,26 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from queue import SimpleQueue
-from threading import Thread
+from threading import Lock, Thread
 from typing import TypeVar
 
 import cv2
+from threadpoolctl import threadpool_limits
 
 Item = TypeVar("Item")
 Made = TypeVar("Made")
 
+_lock = Lock()
+_pipelines: list[int] = []  # for each that is running, the cores that OpenCV had before the first
+
+
+def cores() -> int:
+    """How many this process may use. OpenCV knows a container's share."""
+    return next(iter(_pipelines), None) or cv2.getNumThreads()
+
+
+@contextmanager
+def pipelined() -> Iterator[None]:
+    """OpenCV and BLAS stay in the calling thread: their pools spin on cores that other stages need."""
+    with _lock:
+        _pipelines.append(cores())
+        cv2.setNumThreads(1)
+    try:
+        with threadpool_limits(1, "blas"):
+            yield
+    finally:
+        with _lock:
+            before = _pipelines.pop()
+            cv2.setNumThreads(1 if _pipelines else before)
+
 
 def side_by_side(work: Callable[[Item], Made], items: Iterable[Item]) -> list[Made]:
     """`work` done on each item, on all cores."""
-    with ThreadPoolExecutor(cv2.getNumThreads()) as pool:
+    with ThreadPoolExecutor(cores()) as pool:
         return list(pool.map(work, items))
 
 
-def read_ahead(items: Iterator[Item], count: int) -> Generator[Item, None, None]:
-    """The same items, made in another thread up to `count` before they are asked for.
+@contextmanager
+def read_ahead(items: Iterator[Item], count: int) -> Iterator[Iterator[Item]]:
+    """The same items, made in another thread from now on, up to `count` before they are asked for.
 
     It passes them in simple queues: Ctrl+C can leave a future's lock held, and its thread waiting for ever.
     """
@@ -36,15 +62,18 @@ def read_ahead(items: Iterator[Item], count: int) -> Generator[Item, None, None]
         except Exception as error:
             made.put(error)
 
-    for _ in range(count):
-        room.put(None)
-    (maker := Thread(target=make, daemon=True)).start()
-    try:
+    def take() -> Iterator[Item]:
         while (item := made.get()) is not None:
             if isinstance(item, Exception):
                 raise item
             room.put(None)
             yield item
+
+    for _ in range(count):
+        room.put(None)
+    (maker := Thread(target=make, daemon=True)).start()
+    try:
+        yield take()
     finally:
         wanted = False
         room.put(None)

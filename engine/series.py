@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 
-import numba
 import numpy as np
 
 SLOW_S = 0.4  # anything slower is drift, lighting or posture
@@ -12,31 +11,16 @@ EVENT_S = 0.12  # about one syllable or one blow
 POWER_FLOOR = 0.15  # of the mean power, so that noise in a pause stays small
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
-def _smooth_in_place(rows: np.ndarray, keep: np.float32, settle: int, state: np.ndarray) -> None:
-    count, width = rows.shape
-    for sweep in range(4):
-        first, step = (0, 1) if sweep % 2 == 0 else (count - 1, -1)
-        for column in range(width):
-            state[column] = 0
-        for t in range(settle):
-            for column in range(width):
-                state[column] += rows[first + step * t, column] / settle
-        for t in range(count):
-            row = rows[first + step * t]
-            for column in range(width):
-                state[column] = row[column] + keep * (state[column] - row[column])
-                row[column] = state[column]
-
-
 def smooth(series: np.ndarray, sigma: float) -> np.ndarray:
     """A near-Gaussian blur along the first axis, as float32. SciPy's costs more the wider it is."""
+    from engine.one_pole import sweep_in_place  # numba loads while the first frames are decoded
+
     smoothed = np.array(series, np.float32, order="C")
     variance = sigma**2 / 4  # of each of four one-pole sweeps
     keep = 1 - (math.sqrt(1 + 4 * variance) - 1) / (2 * variance)
     settle = min(len(series), math.ceil(sigma))
     rows = smoothed.reshape(len(series), -1)
-    _smooth_in_place(rows, np.float32(keep), settle, np.empty(rows.shape[1], np.float32))
+    sweep_in_place(rows, np.float32(keep), settle, np.empty(rows.shape[1], np.float32))
     return smoothed
 
 

@@ -150,6 +150,6 @@ def _answer(
 
 
 def stored_chunks(clip: Clip, faces: Lookup, progress: Progress) -> StoredChunks:
-    from engine.storage.chunks import StoredChunks  # it loads numba, which a cached answer does not need
+    from engine.storage.chunks import StoredChunks  # a cached answer needs none of the vision stage
 
     return StoredChunks(clip, faces, progress)

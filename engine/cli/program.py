@@ -30,6 +30,7 @@ from engine.cli import (
 from engine.cli.options import spread
 from engine.cli.terminal import complain, say
 from engine.errors import SoundsightError
+from engine.interpreter import tune_interpreter
 
 UNWINDING_S = 10
 VERBS = (
@@ -96,6 +97,7 @@ def _stop(number: int, _: object) -> None:
 
 def main() -> None:
     """Exit with 0 if all went well, 1 if a file failed, 2 on wrong usage and 130 when interrupted."""
+    tune_interpreter()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
     atexit.register(gc.freeze)  # or Python's exit searches every imported module for garbage

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -55,7 +54,7 @@ def write_frames(
     zero_s: float,
 ) -> Path:
     """Frames are made in one thread while another encodes them."""
-    with closing(read_ahead(frames, 2)) as made:
+    with read_ahead(frames, 2) as made:
         return write_video(
             path, reported(made, clip, progress), sound, fps=clip.fps, start_s=zero_s, encoding=encoding
         )

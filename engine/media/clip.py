@@ -219,8 +219,8 @@ class Clip:
         self, ticks_s: np.ndarray, convert: Callable[[av.VideoFrame], Pixels], used_px: tuple[int, int]
     ) -> Iterator[Pixels]:
         def is_spare(time_s: float) -> bool:
-            after = int(np.searchsorted(ticks_s, time_s))
-            return bool(np.abs(ticks_s[max(after - 1, 0) : after + 1] - time_s).min() > 0.9 / self.fps)
+            first, stop = np.searchsorted(ticks_s, (time_s - 0.9 / self.fps, time_s + 0.9 / self.fps))
+            return bool(first == stop)
 
         frames, last = self._frames_from(float(ticks_s[0]), is_spare, self._shows_blocks(used_px)), None
         for frame in _nearest(frames, ticks_s):

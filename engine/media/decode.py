@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import av
-import cv2
 
 from engine.media.container import MediaFile
+from engine.parallel import cores
 
 DECODER_VERSION = f"{av.__version__} {av.ffmpeg_version_info}"
 MOST_THREADS = 8  # each holds frames of its own
@@ -78,11 +78,7 @@ def decoded_frames(
         if decoder is None:
             decoder = packet.stream.codec_context
             decoder.options = file.decoder_options | ({} if deblock else {"skip_loop_filter": "all"})
-            # One setting, OpenCV's, says how many cores this process may use.
-            decoder.thread_type, decoder.thread_count = (
-                "AUTO",
-                min(cv2.getNumThreads(), MOST_THREADS) if threads else 1,
-            )
+            decoder.thread_type, decoder.thread_count = "AUTO", _thread_count() if threads else 1
             tick_s = float(packet.stream.time_base)
         if is_spare and packet.pts is not None and not (in_slots or picture.interlaced):
             decoder.skip_frame = "NONREF" if is_spare(file.clock.time_s(packet)) else "DEFAULT"
@@ -107,6 +103,11 @@ def decoded_frames(
                 yield time_s, frame
     if last_s is not None and last_s < picture.last_s - 0.5 and not (is_spare and is_spare(picture.last_s)):
         on_damage(last_s)
+
+
+def _thread_count() -> int:
+    """One more than the cores, as some thread is always waiting for another's frame."""
+    return min(cores() + (cores() > 1), MOST_THREADS)
 
 
 def as_shown(frames: Iterable[TimedFrame], picture: Picture) -> Iterator[TimedFrame]:

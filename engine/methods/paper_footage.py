@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from engine.errors import AnalysisError, LimitError
 from engine.media import Clip
+from engine.parallel import cores
 from engine.progress import Progress, Update
 
 P = ParamSpec("P")
@@ -96,7 +97,7 @@ def greys(frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
 
 def on_all_cores(work: Callable[[int], T], count: int, progress: Progress, stage: str) -> list[T]:
     """`work` for each of 0 to `count` − 1, in threads: it must spend its time outside the interpreter."""
-    pool = ThreadPoolExecutor(min(8, max(1, cv2.getNumThreads())))  # OpenCV knows a container's share
+    pool = ThreadPoolExecutor(min(8, cores()))
     try:
         results = []
         for result in pool.map(work, range(count)):

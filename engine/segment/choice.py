@@ -6,6 +6,7 @@ import os
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from engine.errors import InputError
 from engine.limits import JOB_MEMORY_VARIABLE
@@ -13,8 +14,9 @@ from engine.models import DINOV2, SAM, find
 from engine.models.store import has_torch
 from engine.progress import Progress, ignore
 from engine.results.masks import QUALITIES, Quality
-from engine.segment.rough import RoughSegmenter
-from engine.segment.segmenter import Segmenter
+
+if TYPE_CHECKING:
+    from engine.segment.segmenter import Segmenter
 
 FINE_MEMORY_MB = 2000
 _MODELS = (DINOV2, SAM)
@@ -50,6 +52,8 @@ class SegmenterChoice:
 
     def load(self) -> Segmenter:
         """It is loaded once in a process."""
+        from engine.segment.rough import RoughSegmenter  # most analyses make no mask
+
         return _fine(*self.folders) if self.folders else RoughSegmenter()
 
 

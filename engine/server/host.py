@@ -36,6 +36,7 @@ class Host:
         preload = (
             __name__,
             "engine.storage.chunks",
+            "engine.vision.point_tracker",
             "engine.methods." + find_method("locate", DEFAULT_METHOD).entry.partition(":")[0],
         )
         rules = WorkerRules(
@@ -120,7 +121,7 @@ def host() -> Host:
 
 
 def _compile_kernels(_: Progress) -> None:
-    from engine.vision.points import compile_kernels  # the server's own process needs no numba
+    from engine.vision.point_tracker import compile_kernels  # the server's own process needs no numba
 
     compile_kernels()
 

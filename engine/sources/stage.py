@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -60,7 +59,7 @@ def attribute(
     def audible_at(times_s: np.ndarray) -> np.ndarray:
         return is_audible(audio.loudness_at(times_s + sync.delay(times_s)), rate_hz)
 
-    with closing(read_ahead(((chunk, hypothesize(chunk)) for chunk in chunks), 1)) as weighed:
+    with read_ahead(((chunk, hypothesize(chunk)) for chunk in chunks), 1) as weighed:
         for chunk, hypotheses in weighed:
             rate_hz = chunk.rate_hz
             heat.add(chunk, hypotheses, audible_at(chunk.times_s))

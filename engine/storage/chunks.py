@@ -16,10 +16,11 @@ from engine.errors import OutputError
 from engine.files import cause_of
 from engine.media import Clip
 from engine.models import Lookup
+from engine.parallel import pipelined
 from engine.progress import Progress
 from engine.storage.cache import cache_key, current_cache
 from engine.storage.codec import DAMAGE, read_value, write_value
-from engine.vision.chunks import Chunk, extract_chunks
+from engine.vision.chunks import Chunk, extracting
 from engine.vision.detection import face_detector
 
 _SIZE_BYTES = 8
@@ -42,10 +43,17 @@ class StoredChunks:
         self._clip, self._face_model, self._progress = clip, face_model, progress
         self._cache, self._only, self._opened = current_cache(), list[Chunk](), ExitStack()
         self._file: IO[bytes] | None = None
+        self._started: Iterator[Chunk] | None = None
 
     def __enter__(self) -> StoredChunks:
-        if self._cache.size_mb > 0 and (file := self._cache.open(self._key)):
-            self._file = self._opened.enter_context(file)
+        with self._opened:  # undone if a step fails
+            self._opened.enter_context(pipelined())
+            if self._cache.size_mb > 0 and (file := self._cache.open(self._key)):
+                self._file = self._opened.enter_context(file)
+            else:
+                self._started = self._start()
+            entered = self._opened.pop_all()
+        self._opened = entered
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -61,10 +69,14 @@ class StoredChunks:
     def _key(self) -> str:
         return cache_key(self._clip, "vision", self._face_model.checksum)
 
+    def _start(self) -> Iterator[Chunk]:
+        detector = face_detector(self._face_model.path)
+        return self._opened.enter_context(extracting(self._clip, detector, self._progress))
+
     def _extracted(self) -> Iterator[Chunk]:
-        clip, count = self._clip, 0
+        clip, count, chunks, self._started = self._clip, 0, self._started or self._start(), None
         file = self._opened.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        for chunk in extract_chunks(clip, face_detector(self._face_model.path), self._progress):
+        for chunk in chunks:
             record = io.BytesIO()
             with ZipFile(record, "w") as archive:
                 write_value(archive, _Record(chunk, clip.name, tuple(clip.notes)), ZIP_STORED)

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import Protocol
 
 import cv2
 import numpy as np
-
-from engine.vision.cascade import face_windows
 
 LEAST_CONFIDENCE = 0.5
 
@@ -39,22 +38,23 @@ class Detection:
 
 
 class FaceDetector(Protocol):
+    misses_many: bool
+
     def __call__(self, rgb: np.ndarray) -> list[Detection]: ...
 
 
 class YuNet:
     """Wu, Peng and Yu, "YuNet: A Tiny Millisecond-level Face Detector" (2023)."""
 
+    misses_many = False
+
     def __init__(self, model: Path) -> None:
-        level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # OpenCV 5 warns for nothing
         # As bytes, since OpenCV cannot open every path on Windows.
-        weights, no_config = np.fromfile(model, np.uint8), np.zeros(0, np.uint8)
-        self._network = cv2.FaceDetectorYN.create("onnx", weights, no_config, (32, 32), LEAST_CONFIDENCE)
-        cv2.utils.logging.setLogLevel(level)
+        weights = np.fromfile(model, np.uint8)
+        self._network_for = cache(partial(_network, weights))  # a change of size costs as much as a scan
 
     def __call__(self, rgb: np.ndarray) -> list[Detection]:
-        self._network.setInputSize(rgb.shape[1::-1])
-        rows = self._network.detect(cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))[1]
+        rows = self._network_for(rgb.shape[1::-1]).detect(cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))[1]
         faces = []
         for row in () if rows is None else rows[np.isfinite(rows).all(axis=1)]:
             corner, size, left_eye, right_eye, _, left_lip, right_lip = map(complex, row[:14:2], row[1:14:2])
@@ -66,14 +66,24 @@ class YuNet:
         return faces
 
 
+def _network(weights: np.ndarray, size_px: tuple[int, int]) -> cv2.FaceDetectorYN:
+    level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # OpenCV 5 warns for nothing
+    network = cv2.FaceDetectorYN.create("onnx", weights, np.zeros(0, np.uint8), size_px, LEAST_CONFIDENCE)
+    cv2.utils.logging.setLogLevel(level)
+    return network
+
+
 class Cascade:
     """Upright faces, by the windows that nearly pass the cascade and agree with each other."""
 
+    misses_many = True
     SMALLEST_PX = 20
     SPARE_STAGES = 6
     MOUTH_DOWN, HEIGHT = 0.31, 1.2  # in sides of the window
 
     def __call__(self, rgb: np.ndarray) -> list[Detection]:
+        from engine.vision.cascade import face_windows  # YuNet has no need to wait for numba
+
         windows = face_windows(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), self.SMALLEST_PX, self.SPARE_STAGES)
         windows = windows[np.argsort(windows[:, 3])[:400]]
         centres, sides, weights = windows[:, :2] @ [1, 1j], windows[:, 2], 0.6 ** windows[:, 3]

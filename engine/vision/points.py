@@ -2,29 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, replace
-from functools import partial
 
-import cv2
 import numpy as np
 
-from engine.parallel import side_by_side
-from engine.series import autocovariance, fluctuation, high_passed, locally_normalized, smooth, standardized
-from engine.vision import patches
-from engine.vision.flow import advect, blurred, camera_flow, sampled_along
-from engine.vision.shots import bridged
-
-GRID_PX = 8
-# Of small patches, and of patches twice as wide. More gain nothing, except on the lips of a missed face.
-COUNTS, COUNTS_FOR_LIPS = (200, 80), (320, 80)
-RIDGE = 0.7
-MEMORY_S = 0.6  # beyond this, a series resembles itself only through rhythm
 STEPS_PER_UNIT = 24  # of a stored series
 ACTIVITY, JOLT, EFFORT, BRIGHTNESS, OPENING = (slice(row, row + 1) for row in range(5))
 SIGNED = slice(5, 15)
-# A mouth that opens drops, grows taller, darkens and gains level edges.
-_OPENS = {patches.SHIFT_Y: 0.9, patches.STRETCH_Y: 1.0, patches.BRIGHTNESS: -0.7, patches.EDGES: 0.5}
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,76 +47,3 @@ class Points:
     def values(self, rows: slice) -> np.ndarray:
         """(P, K, T) float32."""
         return self.series[:, rows] * np.float32(1 / STEPS_PER_UNIT)
-
-
-@dataclass(frozen=True, eq=False)
-class View:
-    """The frames of a chunk that one camera set-up shows, however often the picture cuts away from it.
-
-    `pictures` are at the work size and at half of it; `flow` and `residual` are those of `CoarseFlow`.
-    """
-
-    frames: np.ndarray
-    pictures: tuple[np.ndarray, np.ndarray]
-    flow: np.ndarray
-    residual: np.ndarray
-    breaks: np.ndarray
-    repeats: np.ndarray
-    rate_hz: float
-
-
-def track_points(view: View, counts: tuple[int, int] = COUNTS) -> Points:
-    """The points that change most, at two sizes."""
-    track = partial(_track_level, view, blurred(view.residual, 1), counts)
-    series, covariances, paths_px, odds = map(np.concatenate, zip(*side_by_side(track, (0, 1)), strict=True))
-    return Points(view.frames, series, covariances, paths_px, (odds / odds.sum()).astype(np.float32))
-
-
-def compile_kernels() -> None:
-    """Has numba compile now what the first analysis after installing would wait for."""
-    still, flags = np.zeros((3, 64, 64), np.uint8), np.zeros(3, bool)
-    flow = np.zeros((3, 16, 16, 2), np.float32)
-    track_points(View(np.arange(3), (still, still[:, :32, :32]), flow, flow[..., 0], flags, flags, 25))
-
-
-def _track_level(
-    view: View, residual: np.ndarray, counts: tuple[int, int], level: int
-) -> tuple[np.ndarray, ...]:
-    shrink, size_px = 2**level, view.pictures[0].shape[:0:-1]
-    step_px = GRID_PX * shrink
-    grid = np.meshgrid(*(np.arange(step_px / 2, side, step_px, dtype=np.float32) for side in size_px))
-    paths_px = advect(view.flow, np.stack(grid, axis=-1).reshape(-1, 2), len(view.frames) // 2)
-    busy = fluctuation(sampled_along(residual, paths_px), view.rate_hz)
-    # Standing out from the surroundings counts too, or one busy corner would take every point.
-    around = cv2.GaussianBlur(busy.reshape(grid[0].shape), (0, 0), 5 / shrink).ravel()
-    paths_px = paths_px[:, np.argsort(-busy / (around + 0.1 * around.mean() + 1e-6) ** 0.6)[: counts[level]]]
-
-    changes = patches.patch_changes(view.pictures[level], paths_px / shrink)
-    changes[..., patches.SHIFT] *= shrink
-    changes[..., patches.SHIFT] += sampled_along(view.flow, paths_px) - camera_flow(view.flow)[:, None]
-    changes = bridged(changes, view.breaks, view.repeats)
-    series = _series(changes, view.rate_hz)
-    covariances = autocovariance(series, math.ceil(MEMORY_S * view.rate_hz)).astype(np.float16)
-    stored = np.rint(series * STEPS_PER_UNIT).clip(-127, 127).astype(np.int8)
-    odds = shrink * (fluctuation(changes[..., patches.DEFORMATION], view.rate_hz) + 1e-3)
-    return stored, covariances, paths_px.swapaxes(0, 1).astype(np.float16), odds**1.5
-
-
-def _series(changes: np.ndarray, rate_hz: float) -> np.ndarray:
-    """(P, 15, T) from (T, P, 10) changes."""
-    acceleration = np.gradient(changes[..., patches.SHIFT], axis=0)
-    jolt = np.hypot(acceleration[..., :1], acceleration[..., 1:])
-    sizes = changes[..., patches.CHANGE :]
-    signed = [changes[..., : patches.CHANGE], acceleration]
-    normal = locally_normalized(np.concatenate([sizes, jolt, *signed], axis=-1), rate_hz)
-    effort = high_passed(np.log(smooth(sizes[..., 0] + sizes[..., 1], 0.06 * rate_hz) + 0.2), rate_hz, 1.5)
-
-    series = np.empty((changes.shape[1], SIGNED.stop, len(changes)), np.float32)
-    series[:, ACTIVITY.start] = standardized(normal[..., 0] + normal[..., 1]).T
-    series[:, JOLT.start], series[:, EFFORT.start] = normal[..., 2].T, standardized(effort).T
-    own = np.ascontiguousarray(normal[..., 3:].transpose(1, 2, 0))
-    series[:, BRIGHTNESS.start] = own[:, patches.BRIGHTNESS]
-    series[:, OPENING.start] = standardized(normal[..., 3:][..., list(_OPENS)] @ list(_OPENS.values())).T
-    covariance = own @ own.mT / len(changes) + RIDGE * np.eye(own.shape[1], dtype=np.float32)
-    series[:, SIGNED] = np.linalg.inv(np.linalg.cholesky(covariance)) @ own
-    return series

@@ -15,12 +15,14 @@ from queue import SimpleQueue
 from typing import IO
 
 from engine.errors import Cancelled, SoundsightError, explain
+from engine.interpreter import tune_interpreter
 from engine.progress import Update
 
 _REPORT_EVERY_S = 0.05
 
 
 def serve() -> None:
+    tune_interpreter()
     # Requests move off descriptor 0: on Windows, loading NumPy or SciPy deadlocks while a thread reads it.
     pipe = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())

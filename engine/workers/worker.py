@@ -24,6 +24,8 @@ _LOOK_EVERY_S = 0.05
 _GRACE_S = 1.0  # for a cancelled job to stop by itself, which keeps its process warm
 _GONE = object()
 _THREAD_VARIABLES = ("OPENCV_FOR_THREADS_NUM", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+# glibc would hand each large array's pages back to the system, and fault them in again for the next.
+_KEEP_PAGES = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
 
 
 class Crashed(SoundsightError):
@@ -38,7 +40,8 @@ class OutOfMemory(LimitError):
 class WorkerRules:
     """A job is stopped past `memory_mb`, or after `stall_s` without progress. `preload` names modules.
 
-    On Linux, a write that would take one file past `file_mb` fails. `threads` limits the numerical libraries.
+    On Linux, a write that would take one file past `file_mb` fails.
+    A batch's process has `threads` for the numerical libraries, and keeps the memory that it frees.
     A `meek` process runs at low priority, so that its parent stays responsive.
     """
 
@@ -51,7 +54,7 @@ class WorkerRules:
 
     @property
     def environment(self) -> dict[str, str]:
-        limits = dict.fromkeys(_THREAD_VARIABLES, str(self.threads)) if self.threads else {}
+        limits = dict.fromkeys(_THREAD_VARIABLES, str(self.threads)) | _KEEP_PAGES if self.threads else {}
         limits[JOB_MEMORY_VARIABLE] = str(self.memory_mb)
         return os.environ | limits | {"PYTHONPATH": os.pathsep.join(sys.path)}
 

@@ -6,13 +6,13 @@ from engine.calls.analyse import stored_chunks
 from engine.models import YUNET, find
 from engine.progress import ignore
 from engine.storage.cache import Cache, use_cache
-from engine.vision import chunks as vision
+from engine.vision import changes
 
 
 @pytest.fixture
 def stored(tiny_video, tmp_path, monkeypatch):
     """Opens the three chunks of a clip, with a cache of its own."""
-    monkeypatch.setattr(vision, "CHUNK_S", 0.2)
+    monkeypatch.setattr(changes, "CHUNK_S", 0.2)
     with use_cache(Cache(tmp_path)):
         yield lambda: stored_chunks(engine.open_clip(tiny_video, end_s=0.6), find(YUNET), ignore)
 

@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 from engine.vision import patches
-from engine.vision.flow import advect, camera_flow, sampled_along
+from engine.vision.flow import camera_flow
+from engine.vision.paths import advect, sampled_along
 
 CENTRE = np.full((2, 1, 2), 32.0)
 

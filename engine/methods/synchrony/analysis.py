@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from engine.audio.features import RATE_HZ, AudioFeatures, extract_audio
 from engine.media import Clip
@@ -35,8 +34,7 @@ def measure_offset(
     chunks: Iterable[Chunk],
     strokes: Sequence[Stroke],
 ) -> Offset:
-    with threadpool_limits(1, "blas"):  # its idle threads spin, on a core that the decoder needs
-        return _best_track(clip, settings, progress, under_strokes(chunks, strokes))[1].offset
+    return _best_track(clip, settings, progress, under_strokes(chunks, strokes))[1].offset
 
 
 def locate(
@@ -46,12 +44,9 @@ def locate(
     chunks: Iterable[Chunk],
     strokes: Sequence[Stroke],
 ) -> Location:
-    with threadpool_limits(1, "blas"):
-        chunks = under_strokes(chunks, strokes)
-        evidence, measurement = _best_track(
-            clip, settings, progress, chunks, shows_start=progress is not ignore
-        )
-        return as_location(chunks, evidence, measurement, between(progress, 0.9, 1))
+    chunks = under_strokes(chunks, strokes)
+    evidence, measurement = _best_track(clip, settings, progress, chunks, shows_start=progress is not ignore)
+    return as_location(chunks, evidence, measurement, between(progress, 0.9, 1))
 
 
 def score(
