@@ -11,7 +11,7 @@ import numpy as np
 from engine.errors import AnalysisError
 from engine.export.frames import write_with_sound
 from engine.media import Clip
-from engine.media.encode import PREVIEW
+from engine.media.encodings import PREVIEW
 from engine.progress import Progress, ignore
 from engine.reframing.camera import leaps_in, steadied
 from engine.results import Source

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -10,7 +11,8 @@ import numpy as np
 from engine.export.frames import exported_zero_s, write_with_sound
 from engine.export.job import Export
 from engine.export.matting import Matte
-from engine.media.encode import WITH_ALPHA
+from engine.media.encodings import WITH_ALPHA
+from engine.media.inset import Inset
 
 
 def write(export: Export, target: Path) -> None:
@@ -19,11 +21,8 @@ def write(export: Export, target: Path) -> None:
     write_with_sound(target, clip, frames, WITH_ALPHA, export.progress, zero_s=exported_zero_s(clip))
 
 
-def _cut(frame: np.ndarray, matte: Matte) -> np.ndarray:
+def _cut(frame: np.ndarray, matte: Matte) -> Inset:
     """Nothing of what is cut away is kept under the alpha, where anyone could bring it back."""
-    frame[matte.edge] = matte.edge_colours
-    x, y, width, height = cv2.boundingRect(matte.alpha)
-    cut, window = np.zeros((*matte.alpha.shape, 4), np.uint8), np.s_[y : y + height + 1, x : x + width + 1]
-    alpha = matte.alpha[window]
-    cut[window] = cv2.copyTo(cv2.merge([frame[window], alpha]), alpha)
-    return cut
+    colours, alpha = frame[matte.alpha.window], matte.alpha.pixels
+    colours[matte.edge] = matte.edge_colours
+    return replace(matte.alpha, pixels=cv2.copyTo(cv2.merge([colours, alpha]), alpha))

@@ -7,7 +7,7 @@ from pathlib import Path
 from engine.export.frames import write_with_sound
 from engine.media import Clip
 from engine.media.bare_mp4 import fits_in_mp4, write_bare_mp4
-from engine.media.encode import FINE
+from engine.media.encodings import FINE
 from engine.progress import Progress, ignore
 
 

@@ -3,6 +3,6 @@
 from functools import partial
 
 from engine.export import matte
-from engine.media.encode import LOSSLESS_GREY
+from engine.media.encodings import LOSSLESS_GREY
 
 write = partial(matte.write, encoding=LOSSLESS_GREY)

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from engine.media import Clip
-from engine.media.encode import SOUND_RATE_HZ, Encoding, write_video
-from engine.media.pixels import Yuv
-from engine.parallel import read_ahead
+from engine.media.encode import SOUND_RATE_HZ, Image, write_video
+from engine.media.encodings import Encoding
+from engine.parallel import pipelined, read_ahead
 from engine.progress import Progress, reported
 from engine.results import Location
 
@@ -31,7 +31,7 @@ def as_analysed(clip: Clip, location: Location) -> Clip:
 def write_with_sound(
     path: str | os.PathLike[str],
     clip: Clip,
-    frames: Iterator[tuple[float, np.ndarray | Yuv]],
+    frames: Iterator[tuple[float, Image]],
     encoding: Encoding,
     progress: Progress,
     *,
@@ -47,14 +47,14 @@ def write_with_sound(
 def write_frames(
     path: str | os.PathLike[str],
     clip: Clip,
-    frames: Iterator[tuple[float, np.ndarray | Yuv]],
+    frames: Iterator[tuple[float, Image]],
     sound: Iterable[np.ndarray],
     encoding: Encoding,
     progress: Progress,
     zero_s: float,
 ) -> Path:
     """Frames are made in one thread while another encodes them."""
-    with read_ahead(frames, 2) as made:
+    with pipelined(), read_ahead(frames, 3) as made:
         return write_video(
             path, reported(made, clip, progress), sound, fps=clip.fps, start_s=zero_s, encoding=encoding
         )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from engine.export.frames import exported_zero_s, write_frames
 from engine.export.job import Export
-from engine.media.encode import LOSSLESS_GREY, PRORES, Encoding
+from engine.media.encodings import LOSSLESS_GREY, PRORES, Encoding
 
 
 def write(export: Export, target: Path, encoding: Encoding = PRORES) -> None:

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from engine.media.inset import Inset
+from engine.render.surface import resized_part, window_around
+
 WORK_SIDE_PX = 480  # the colours on each side of the edge are averaged at this size
 DOUBT_PX = 2  # at that size, how far from the mask's edge the true one may lie
 COLOUR_REACH_PX = 4
@@ -15,10 +18,10 @@ NOISE_LEVELS = 12.0  # colours that differ by less tell nothing about the edge
 
 @dataclass(frozen=True, eq=False)
 class Matte:
-    """(H, W) uint8 `alpha`, and the (N, 3) colours without the background of the pixels at `edge`."""
+    """The opacity, and the (N, 3) colours without the background of the pixels at `edge` of its window."""
 
-    alpha: np.ndarray
-    edge: tuple[np.ndarray, np.ndarray]
+    alpha: Inset
+    edge: tuple[np.ndarray, ...]
     edge_colours: np.ndarray
 
 
@@ -29,13 +32,14 @@ def matte_of(frame: np.ndarray, soft: np.ndarray, level: float) -> Matte:
     Where those are alike, or vary as much as they differ, the mask's own edge stands.
     """
     step = max(1, round(max(frame.shape[:2]) / WORK_SIDE_PX))
-    alpha = cv2.threshold(cv2.resize(soft, frame.shape[1::-1]), level, 255, cv2.THRESH_BINARY)[1]
-    x, y, width, height = cv2.boundingRect(alpha)
-    margin = step * (COLOUR_REACH_PX + 3 * DOUBT_PX + 1)
-    top, left = (max(0, side - margin) // step * step for side in (y, x))  # so that the grid stays still
-    window = np.s_[top : y + height + margin, left : x + width + margin]
-    (rows, columns), colours = _refine_edge(frame[window], alpha[window], step)
-    return Matte(alpha, (top + rows, left + columns), colours)
+    shape, margin = frame.shape[:2], step * (COLOUR_REACH_PX + 3 * DOUBT_PX + 1)
+    rows, columns = (  # they start on whole steps, so that the grid stays still
+        slice(each.start // step * step, each.stop)
+        for each in window_around((soft > level).view(np.uint8), shape, margin)
+    )
+    alpha = cv2.threshold(resized_part(soft, shape, (rows, columns)), level, 255, cv2.THRESH_BINARY)[1]
+    edge, colours = _refine_edge(frame[rows, columns], alpha, step)
+    return Matte(Inset(alpha, (rows, columns), shape), edge, colours)
 
 
 def _refine_edge(

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.export.frames import exported_zero_s, write_with_sound
 from engine.export.job import Export
-from engine.media.encode import REVIEW
+from engine.media.encodings import REVIEW
 from engine.media.pixels import Yuv
 from engine.render.overlay import draw_on, draw_overlay
 from engine.render.surface import RGB_TO_BT709, Surface

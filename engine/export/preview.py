@@ -9,7 +9,7 @@ from pathlib import Path
 from engine.export.frames import as_analysed, write_with_sound
 from engine.media import Clip
 from engine.media.bare_mp4 import plays_in_browsers, write_bare_mp4
-from engine.media.encode import PREVIEW
+from engine.media.encodings import PREVIEW
 from engine.progress import Progress, ignore
 from engine.render.overlay import DEFAULT_STYLE, OverlayStyle, draw_overlay
 from engine.results import Location

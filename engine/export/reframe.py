@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from engine.export.frames import exported_zero_s, write_with_sound
-from engine.media.encode import FINE
+from engine.media.encodings import FINE
 from engine.progress import Progress
 from engine.reframing.plan import Crop, ReframePlan
 

@@ -4,53 +4,32 @@ from __future__ import annotations
 
 import itertools
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import cast
+from typing import TypeAlias, cast
 
 import av
-import cv2
 import numpy as np
 from av.container import OutputContainer
-from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
+from av.video.reformatter import ColorRange, VideoReformatter
 
 from engine.errors import MediaError, OutputError
 from engine.files import whole_or_nothing
 from engine.media.container import RAW_TAGS
-from engine.media.pixels import Yuv, plane_arrays
+from engine.media.encodings import BT709, PREVIEW, Encoding, converted, frame_of
+from engine.media.inset import Inset
+from engine.media.pixels import Yuv
+from engine.media.prores import InsetEncoder
+from engine.parallel import cores, side_by_side
 
 SOUND_RATE_HZ = 48_000
 TIME_BASE = Fraction(1, 120_000)  # holds the frame times of 23.976, 25, 29.97 and 60 fps exactly
 LARGE_PIXELS = 2560 * 1440
-_TEN_BIT_LUMA = np.linspace(64, 940, 256).round().astype(np.uint16)
-_TEN_BIT_BLACK = (64, 512, 512)
-BT709 = 1  # FFmpeg's code for the matrix, the primaries and the transfer curve alike
 
-
-@dataclass(frozen=True)
-class Encoding:
-    """A container and its codecs, by FFmpeg's names."""
-
-    container: str
-    codec: str
-    pixel_format: str
-    options: Mapping[str, str]
-    sound_codec: str = "aac"
-
-
-PREVIEW = Encoding("mp4", "libx264", "yuv420p", {"preset": "ultrafast", "crf": "25", "g": "30"})
-"""Quick to write and to seek in. Every browser plays it."""
-FINE = Encoding("mp4", "libx264", "yuv420p", {"preset": "superfast", "crf": "17"})
-"""Looks like its source. Every browser plays it."""
-REVIEW = Encoding("mp4", "libx264", "yuv420p", {"preset": "ultrafast", "crf": "20"})
-"""Sharp enough to judge a result by, in less than half the time."""
-LOSSLESS_GREY = Encoding("matroska", "ffv1", "gray", {"level": "3"}, "flac")
-_PRORES = {"vendor": "apl0", "global_quality": "354"}  # a fixed quantizer of 3: searching for one is slow
-PRORES = Encoding("mov", "prores_ks", "yuv422p10le", _PRORES | {"profile": "standard"}, "pcm_s16le")
-WITH_ALPHA = Encoding("mov", "prores_ks", "yuva444p10le", _PRORES | {"profile": "4444"}, "pcm_s16le")
+Image: TypeAlias = np.ndarray | Yuv | Inset
+"""H×W grey or H×W×3 RGB, in uint8; planes; or an inset, which is all that ProRes takes."""
 
 
 @contextmanager
@@ -94,7 +73,7 @@ def _nameless_until_whole(target: Path) -> Iterator[Path]:
 
 def write_video(
     path: str | os.PathLike[str],
-    frames: Iterable[tuple[float, np.ndarray | Yuv]],
+    frames: Iterable[tuple[float, Image]],
     sound: Iterable[np.ndarray] = (),
     *,
     fps: float,
@@ -106,7 +85,7 @@ def write_video(
 
     Parameters
     ----------
-    frames : (time in seconds, uint8 image) in ascending time: H×W grey, H×W×3 RGB, H×W×4 RGBA or `Yuv`.
+    frames : (time in seconds, image) in ascending time.
         For H.264, an odd last row or column is repeated, as browsers need even sizes.
     sound : float32 blocks, (N,) or (channels, N), that run without a gap from `start_s`.
     fps : the nominal frame rate; it sets how long the last frame is shown.
@@ -123,7 +102,8 @@ def write_video(
         raise MediaError(f"{Path(path).name} cannot be written: there is no frame in the range.")
     options = {"movflags": "+faststart"} if encoding.container == "mp4" else {}
     with writing(Path(path), encoding.container, options) as file:
-        picture = _PictureWriter(file, encoding, fps, first_frame[1].shape)
+        writer = _ProResWriter if encoding.codec == "prores_ks" else _PictureWriter
+        picture = writer(file, encoding, fps, first_frame[1])
         track = None
         if first_block is not None:
             track = _SoundWriter(file, encoding, sound_rate_hz, first_block, blocks)
@@ -144,8 +124,8 @@ def add_aac(file: OutputContainer, rate_hz: int, channels: int) -> av.AudioStrea
 
 
 class _PictureWriter:
-    def __init__(self, file: OutputContainer, encoding: Encoding, fps: float, shape: tuple[int, ...]) -> None:
-        self.file, self.encoding = file, encoding
+    def __init__(self, file: OutputContainer, encoding: Encoding, fps: float, first: Image) -> None:
+        self.file, self.encoding, shape = file, encoding, first.shape
         self.padding = (shape[0] % 2, shape[1] % 2) if encoding.pixel_format == "yuv420p" else (0, 0)
         rate = Fraction(fps).limit_denominator(1001)
         options = dict(encoding.options)
@@ -163,51 +143,28 @@ class _PictureWriter:
         self.frame_ticks = round(1 / (fps * TIME_BASE))
         self.last_pts = -1
 
-    def write(self, time_s: float, image: np.ndarray | Yuv) -> None:
-        frame = self._frame(image)
-        frame.pts = self.last_pts = max(round(time_s / TIME_BASE), self.last_pts + 1)
-        frame.time_base, frame.colorspace = TIME_BASE, BT709  # ProRes names the matrix in each frame
+    def write(self, time_s: float, image: Image) -> None:
+        frame = self._frame(image.whole() if isinstance(image, Inset) else image)
+        frame.pts, frame.time_base = self._pts(time_s), TIME_BASE
         self._mux(self.stream.encode(frame))
+
+    def finish(self) -> None:
+        self._mux(self.stream.encode(None))
+
+    def _pts(self, time_s: float) -> int:
+        self.last_pts = max(round(time_s / TIME_BASE), self.last_pts + 1)
+        return self.last_pts
 
     def _frame(self, image: np.ndarray | Yuv) -> av.VideoFrame:
         wanted = self.encoding.pixel_format
         if isinstance(image, Yuv):
-            return _frame_of(image.shape, image, wanted)
-        if image.ndim == 2 and wanted == PRORES.pixel_format:  # FFmpeg's own conversion is as slow as ProRes
-            return _frame_of(image.shape, (cv2.LUT(image, _TEN_BIT_LUMA), *_TEN_BIT_BLACK[1:]), wanted)
-        if wanted == WITH_ALPHA.pixel_format and image.shape[2:] == (4,):
-            return self._visible_part(image)
+            return frame_of(image.shape, image, wanted)
+        if wanted == "gray" and image.ndim == 2:
+            return frame_of(image.shape, (image,), wanted)
         if any(self.padding):
             sides = [(0, extra) for extra in self.padding] + [(0, 0)] * (image.ndim - 2)
             image = np.pad(image, sides, "edge")
-        layout = "gray" if image.ndim == 2 else ("rgb24", "rgba")[image.shape[2] - 3]
-        if layout == wanted:
-            return _frame_of(image.shape, (image,), wanted)
-        return self._converted(image, layout)
-
-    def _visible_part(self, rgba: np.ndarray) -> av.VideoFrame:
-        """Converts only the box that is not transparent, and leaves the rest black."""
-        x, y, width, height = cv2.boundingRect(cv2.extractChannel(rgba, 3))
-        window = np.s_[y : y + height + 1, x : x + width + 1]
-        frame = _frame_of(rgba.shape, (*_TEN_BIT_BLACK, 0), self.encoding.pixel_format)
-        visible = self._converted(rgba[window], "rgba")
-        for own, plane in zip(plane_arrays(frame), plane_arrays(visible), strict=True):
-            own[window] = plane
-        return frame
-
-    def _converted(self, image: np.ndarray, layout: str) -> av.VideoFrame:
-        wanted = self.encoding.pixel_format
-        return self.converter.reformat(
-            av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(image), layout),
-            format=wanted,
-            dst_colorspace=Colorspace.ITU709,
-            dst_color_range=ColorRange.MPEG,
-            interpolation="AREA" if wanted == "yuv420p" else "POINT",
-            threads=1,
-        )
-
-    def finish(self) -> None:
-        self._mux(self.stream.encode(None))
+        return converted(image, wanted, self.converter)
 
     def _mux(self, packets: list[av.Packet]) -> None:
         for packet in packets:
@@ -215,13 +172,25 @@ class _PictureWriter:
             self.file.mux(packet)
 
 
-def _frame_of(shape: tuple[int, ...], planes: Sequence[np.ndarray | int], pixel_format: str) -> av.VideoFrame:
-    """Each plane is an array or one level."""
-    frame = av.VideoFrame(shape[1], shape[0], pixel_format)
-    for own, plane in zip(plane_arrays(frame), planes, strict=True):
-        # NumPy repeats a row several times as fast as one number.
-        own[:] = np.full(own.shape[1], plane, own.dtype) if isinstance(plane, int) else plane
-    return frame
+class _ProResWriter(_PictureWriter):
+    """Its frames do not depend on each other, so each core codes its own."""
+
+    def __init__(self, file: OutputContainer, encoding: Encoding, fps: float, first: Image) -> None:
+        super().__init__(file, encoding, fps, first)
+        self.encoder, self.waiting = InsetEncoder(encoding, cast(Inset, first)), dict[int, Inset]()
+
+    def write(self, time_s: float, image: Image) -> None:
+        self.waiting[self._pts(time_s)] = cast(Inset, image)
+        if len(self.waiting) >= cores():
+            self.finish()
+
+    def finish(self) -> None:
+        packets = list(map(av.Packet, side_by_side(self.encoder, self.waiting.values())))
+        for pts, packet in zip(self.waiting, packets, strict=True):
+            packet.stream, packet.time_base, packet.is_keyframe = self.stream, TIME_BASE, True
+            packet.pts = packet.dts = pts
+        self._mux(packets)
+        self.waiting = {}
 
 
 class _SoundWriter:

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 import cv2
 import numpy as np
 
+from engine.media.inset import Window
+
 RGB_TO_RGB = np.eye(3, 4)
 RGB_TO_BT709 = np.array(
     [[0.1826, 0.6142, 0.0620, 16], [-0.1006, -0.3386, 0.4392, 128], [0.4392, -0.3989, -0.0403, 128]]
@@ -27,20 +29,15 @@ class Surface:
 
     def blend(self, opacity: np.ndarray, paint: Colour | np.ndarray) -> None:
         """Cover it with a colour or an RGB image, by a uint8 `opacity`. Both images may have any size."""
-        x, y, width, height = cv2.boundingRect(opacity)
-        if not width:
-            return
-        corners = np.array([[x - 1, y - 1], [x + width + 1, y + height + 1]]) / opacity.shape[::-1]
         inks = cv2.split(cv2.transform(np.array(paint, np.uint8, ndmin=3), self.from_rgb))
         for plane, ink in zip(self.planes, inks, strict=True):
-            (left, top), (right, bottom) = np.ceil(corners.clip(0, 1) * plane.shape[::-1]).astype(int)
-            window = np.s_[max(top - 1, 0) : bottom, max(left - 1, 0) : right]
-            weight = _resized_part(opacity, plane, window)
+            window = window_around(opacity, plane.shape, 1)
+            weight = resized_part(opacity, plane.shape, window)
             kept = cv2.multiply(plane[window], cv2.bitwise_not(weight), scale=1 / 255)
             if ink.size == 1:
                 cv2.addWeighted(kept, 1, weight, ink.item() / 255, 0, plane[window])
             else:
-                added = cv2.multiply(_resized_part(ink, plane, window), weight, scale=1 / 255)
+                added = cv2.multiply(resized_part(ink, plane.shape, window), weight, scale=1 / 255)
                 cv2.add(kept, added, plane[window])
 
     def lines(self, paths_px: Sequence[np.ndarray], colour: Colour, width_px: float, *, closed: bool) -> None:
@@ -73,9 +70,18 @@ class Surface:
             yield plane, plane.shape[1] / self.size_px[0], ink
 
 
-def _resized_part(image: np.ndarray, plane: np.ndarray, window: tuple[slice, slice]) -> np.ndarray:
-    """A window of the image at the plane's size, without the cost of the rest."""
-    scales, corner = np.divide(image.shape, plane.shape)[::-1], np.array([window[1].start, window[0].start])
-    to_image = np.column_stack([np.diag(scales), (corner + 0.5) * scales - 0.5])
+def window_around(image: np.ndarray, shape: tuple[int, ...], margin_px: int) -> Window:
+    """Holds all that is not 0 in a uint8 image, once that is resized to `shape`. It is never empty."""
+    x, y, width, height = cv2.boundingRect(image)
+    first, last = np.ceil(np.array([[y - 1, x - 1], [y + height + 1, x + width + 1]]) / image.shape * shape)
+    top, left, bottom, right = np.clip([first - margin_px, last + margin_px], 0, shape).astype(int).flat
+    return slice(top, bottom), slice(left, right)
+
+
+def resized_part(image: np.ndarray, shape: tuple[int, ...], window: Window) -> np.ndarray:
+    """A window of the image resized to `shape`, without the cost of the rest."""
+    starts, stops = np.array([(each.start, each.stop) for each in window[::-1]]).T
+    scales = np.divide(image.shape, shape)[::-1]
+    to_image = np.column_stack([np.diag(scales), (starts + 0.5) * scales - 0.5])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(image, to_image, plane[window].shape[::-1], None, flags, cv2.BORDER_REPLICATE)
+    return cv2.warpAffine(image, to_image, (stops - starts).tolist(), None, flags, cv2.BORDER_REPLICATE)

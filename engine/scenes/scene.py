@@ -12,7 +12,8 @@ import cv2
 import numpy as np
 
 from engine.errors import InputError
-from engine.media.encode import PREVIEW, write_video
+from engine.media.encode import write_video
+from engine.media.encodings import PREVIEW
 from engine.results import MapSequence
 from engine.scenes.casts import KINDS
 from engine.scenes.sounds import SOUND_RATE_HZ, Spans

@@ -32,17 +32,17 @@ def filmed(alpha, front, back):
 def test_the_edge_comes_from_the_frame_and_loses_the_backgrounds_colour(alpha, coarse):
     matte = matte_of(filmed(alpha, FRONT, BACK), coarse, 127.5)
     from_mask = np.abs(cv2.resize(coarse, (960, 540)) / 255 - alpha).sum()
-    assert np.abs(matte.alpha / 255 - alpha).sum() < 0.35 * from_mask
-    half = np.abs(alpha[matte.edge] - 0.5) < 0.2
+    assert np.abs(matte.alpha.whole() / 255 - alpha).sum() < 0.35 * from_mask
+    half = np.abs(alpha[matte.alpha.window][matte.edge] - 0.5) < 0.2
     assert matte.edge_colours[half].mean(axis=0) == pytest.approx(FRONT, abs=8)
 
 
 def test_where_both_sides_look_alike_the_masks_edge_stands(alpha, coarse):
     matte = matte_of(filmed(alpha, FRONT, FRONT), coarse, 127.5)
-    assert np.count_nonzero((matte.alpha > 127) != (cv2.resize(coarse, (960, 540)) > 127)) < 100
+    assert np.count_nonzero((matte.alpha.whole() > 127) != (cv2.resize(coarse, (960, 540)) > 127)) < 100
 
 
 @pytest.mark.parametrize("level", [0, 255])
 def test_a_mask_with_no_edge_stays_as_it_is(level):
     frame = np.zeros((1001, 777, 3), np.uint8)
-    assert (matte_of(frame, np.full((9, 7), level, np.uint8), 127.5).alpha == level).all()
+    assert (matte_of(frame, np.full((9, 7), level, np.uint8), 127.5).alpha.whole() == level).all()

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 import pytest
 
-from engine.media.encode import FINE, write_video
+from engine.media.encode import write_video
+from engine.media.encodings import FINE
 
 WIDTH, HEIGHT, RATE_HZ = 160, 96, 48_000
 H264 = "-c:v libx264 -preset veryfast -g 20 -pix_fmt yuv420p"

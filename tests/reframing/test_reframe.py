@@ -8,7 +8,8 @@ import engine
 from engine.errors import InputError
 from engine.export.closeup import write_closeup
 from engine.media import open_clip
-from engine.media.encode import FINE, write_video
+from engine.media.encode import write_video
+from engine.media.encodings import FINE
 from engine.reframing.framing import Framing, parse_aspect
 from engine.results import Face
 from tests.export.squares import moving_square, square_location
