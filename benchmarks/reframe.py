@@ -15,7 +15,7 @@ import numpy as np
 
 import engine
 from engine.export.frames import write_with_sound
-from engine.media.encode import FINE
+from engine.media.encodings import FINE
 from engine.progress import ignore
 
 SHOT_S = (0.7, 4.0)

@@ -6,8 +6,10 @@ Usage: python -m benchmarks.speed [FEATURE ...] [--clips 360p 720p] [--through p
 from __future__ import annotations
 
 import argparse
+import compileall
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -20,13 +22,15 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import Browser
 
+import engine
 from benchmarks.browser import Server, Visitor, chromium, serve
 from benchmarks.memory import sampled_memory
-from benchmarks.speed_clips import CLIPS, make_clip, make_recording
-from benchmarks.speed_features import FEATURES, RECORDING, Feature, write_inputs
+from benchmarks.speed_clips import CLIPS, make_clip
+from benchmarks.speed_features import FEATURES, Feature, write_inputs
 
 SOUNDSIGHT = str(Path(sys.executable).with_name("soundsight"))
 INTERFACES = ("python", "cli", "page")
+SHORT_S = 60
 
 
 def run(command: list[object], folder: Path) -> tuple[float, float, str]:
@@ -45,7 +49,7 @@ def run(command: list[object], folder: Path) -> tuple[float, float, str]:
 
 def time_call(name: str, video: str, warm_up: str) -> None:
     """Print the seconds of a call in a process that has made it before, on another clip."""
-    FEATURES["then-shift" if name == "then-recorder" else name].call(Path(warm_up))
+    FEATURES[name].call(Path(warm_up))
     shutil.rmtree("out", ignore_errors=True)
     started_s = time.perf_counter()
     FEATURES[name].call(Path(video))
@@ -63,12 +67,11 @@ class Timer:
 
     def __post_init__(self) -> None:
         self._settled: dict[str, Visitor] = {}
-        make_recording(self.video, self.folder / RECORDING.name)
 
     def __call__(self, name: str, interface: str) -> tuple[float, float] | None:
         feature = FEATURES[name]
         with tempfile.TemporaryDirectory(dir=self.folder) as temporary:
-            write_inputs(folder := Path(temporary))
+            write_inputs(folder := Path(temporary), self.video)
             if interface == "page":
                 return None if feature.page is None else self._through_page(feature, folder, name)
             if not (feature.call if interface == "python" else feature.command):
@@ -132,12 +135,15 @@ def time_clip(clip: str, names: list[str], interfaces: list[str], kept: Path) ->
     with ExitStack() as closing:
         folder = Path(closing.enter_context(tempfile.TemporaryDirectory()))
         timer = Timer(video, make_clip("warm-up", kept), folder, closing)
-        decoding = ["ffmpeg", "-v", "error", "-i", video, "-f", "null", "-"]
-        decode_s = min(run(decoding, folder)[0] for _ in range(3 if CLIPS[clip][0] <= 10 else 1))
-        print(f"\n{f'{clip}: decoded in {decode_s:.2f} s':34}", *(f"{each:>18}" for each in interfaces))
+        length_s, decoding = CLIPS[clip][0], ["ffmpeg", "-v", "error", "-i", video, "-f", "null", "-"]
+        decodes_s = [run(decoding, folder)[0]]
+        print(f"\n{f'{clip}: decoded in {decodes_s[0]:.2f} s':34}", *(f"{each:>18}" for each in interfaces))
         for name in names:
-            if CLIPS[clip][0] <= (FEATURES[name].longest_s or CLIPS[clip][0]):
-                timed = (timer(name, interface) for interface in interfaces)
+            if length_s <= (FEATURES[name].longest_s or length_s):
+                timed = [timer(name, interface) for interface in interfaces]
+                if length_s <= SHORT_S:  # a shared machine's pace drifts from minute to minute
+                    decodes_s.append(run(decoding, folder)[0])
+                decode_s = statistics.median(decodes_s[-3:])
                 cells = [f"{each[0] / decode_s:.2f}× {each[1]:4.0f} MB" if each else "–" for each in timed]
                 print(f"{name:34}", *(f"{each:>18}" for each in cells), flush=True)
 
@@ -150,6 +156,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="keep the clips in this folder, and reuse them")
     arguments = parser.parse_args()
     os.environ["SOUNDSIGHT_MASKS"] = "rough"
+    compileall.compile_dir(Path(engine.__file__).parent, quiet=1)  # as installing it does
     with tempfile.TemporaryDirectory() as temporary:
         folder = (arguments.keep or Path(temporary)).resolve()
         folder.mkdir(parents=True, exist_ok=True)

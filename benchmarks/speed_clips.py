@@ -17,7 +17,6 @@ CLIPS = {
     "1080p": (60, (1920, 1080), 30, 10),
     "1080p-long": (600, (1920, 1080), 30, 10),
     "4k": (10, (3840, 2160), 60, 45),
-    "360p-hour": (3600, (640, 360), 30, 1),
     "1080p-hour": (3600, (1920, 1080), 30, 10),
 }
 LONGEST_DRAWN_S = 15  # a longer clip repeats this much
@@ -39,9 +38,6 @@ def make_clip(name: str, folder: Path) -> Path:
     if not clip.exists():
         tracks = ["-map", "0", "-map", "0:a", "-aac_coder", "fast"]
         ffmpeg("-stream_loop", -1, "-i", once, "-t", seconds, *tracks, "-c:v", "copy", clip)
+        # The same sound from a recorder that started two seconds earlier.
+        ffmpeg("-i", clip, "-vn", "-af", "adelay=2000", "-ar", 44_100, clip.with_suffix(".wav"))
     return clip
-
-
-def make_recording(video: Path, target: Path) -> None:
-    """The clip's sound from a recorder that started two seconds earlier."""
-    ffmpeg("-i", video, "-vn", "-af", "adelay=2000", "-ar", 44_100, target)

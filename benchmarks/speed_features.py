@@ -16,7 +16,7 @@ from engine.export.formats import FORMATS
 from engine.methods.registry import DEFAULT_METHOD, METHODS, Method
 
 OFFSET_MS = 180
-RECORDING = Path("../recorder.wav")
+RECORDING = "recorder.wav"
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,8 @@ class Feature:
     longest_s: float | None = None
 
 
-def write_inputs(folder: Path) -> None:
+def write_inputs(folder: Path, video: Path) -> None:
+    (folder / RECORDING).symlink_to(video.with_suffix(".wav"))
     stroke = {"time": 1.2, "label": "background", "points": [[0.1, 0.1], [0.3, 0.1]]}
     (folder / "strokes.json").write_text(json.dumps({"strokes": [stroke]}))
     (folder / "boxes.csv").write_text("time,x0,y0,x1,y1\n1.0,0.2,0.2,0.6,0.9\n2.0,0.2,0.2,0.6,0.9\n")
@@ -124,7 +125,7 @@ FEATURES = {
         follows=True,
     ),
     "then-recorder": Feature(
-        lambda video: engine.measure_offset(video, audio=RECORDING),
+        lambda video: engine.measure_offset(video, audio=video.with_suffix(".wav")),
         f"sync --audio {RECORDING}",
         "sync",
         _add_recording,
