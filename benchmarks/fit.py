@@ -1,6 +1,6 @@
 """Fits every number in `engine/scoring/calibration.json` to footage.
 
-Usage: python -m benchmarks.fit --speech VIDEO... --other VIDEO... [--trials 800]
+Usage: python -m benchmarks.fit --speech VIDEO... --other VIDEO... [--trials 2400]
 
 The clips are short and about in sync, and each shows the source of its sound. They need no labels.
 """
@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from scipy.stats import genpareto
 from sklearn.cross_decomposition import PLSSVD
 from sklearn.linear_model import LogisticRegression
 
@@ -34,7 +35,8 @@ MOUTH_RIDGE, SPEECH_RIDGE = 0.3, 0.05
 OWN_LAGS_S = np.arange(-0.25, 0.35, 0.01)
 CLEAR_Z = 3.5
 DURATIONS_S = (3, 9, 45)
-P_VALUES = (0.9, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01)
+P_VALUES = (0.9, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002)
+TAIL = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,14 +184,20 @@ def null_evidence(
 
 
 def fit_null(samples: list[Sample], kind: str, trials: int) -> dict:
-    """Quantiles for each duration. Above the highest tenth they come from an exponential tail."""
+    """Quantiles for each duration. The highest tenths share a generalized Pareto tail, each at its own scale.
+
+    An exponential tail is too light: fitted to the rare coincidences, it overstates the usual thresholds.
+    """
+    drawn = [null_evidence(samples, kind, each, round(trials * min(1, 9 / each))) for each in DURATIONS_S]
+    knees = [np.quantile(evidence, 1 - TAIL) for evidence in drawn]
+    excesses = [evidence[evidence > knee] - knee for evidence, knee in zip(drawn, knees, strict=True)]
+    shape = genpareto.fit(np.concatenate([each / np.median(each) for each in excesses]), floc=0)[0]
     quantiles, p_values = [], np.array(P_VALUES)
-    for duration_s in DURATIONS_S:
-        evidence = null_evidence(samples, kind, duration_s, round(trials * min(1, 9 / duration_s)))
-        knee = np.quantile(evidence, 0.9)
-        tail = knee + (evidence[evidence > knee] - knee).mean() * np.log(0.1 / p_values)
-        quantiles.append(np.where(p_values < 0.1, tail, np.quantile(evidence, 1 - p_values)))
-        print(f"{kind}, {duration_s} s: {quantiles[-1].round(1)} from {len(evidence)} pairs")
+    for duration_s, evidence, knee, excess in zip(DURATIONS_S, drawn, knees, excesses, strict=True):
+        tail = knee + genpareto(*genpareto.fit(excess, fc=shape, floc=0)).isf(p_values / TAIL)
+        quantiles.append(np.where(p_values < TAIL, tail, np.quantile(evidence, 1 - p_values)))
+        passed = np.mean(evidence > quantiles[-1][P_VALUES.index(0.02)])
+        print(f"{kind}, {duration_s} s: {quantiles[-1].round(1)}; {passed:.1%} of {len(evidence)} pass at 2%")
     return {"durations_s": DURATIONS_S, "p_values": P_VALUES, "quantiles": quantiles}
 
 
@@ -218,7 +226,7 @@ def main() -> None:
     parser.add_argument("--speech", nargs="+", type=Path, required=True)
     parser.add_argument("--other", nargs="+", type=Path, required=True)
     parser.add_argument(
-        "--trials", type=int, default=1200, help="mismatched pairs for each kind and duration"
+        "--trials", type=int, default=2400, help="mismatched pairs for each kind and duration"
     )
     arguments = parser.parse_args()
     fit_all(list(map(measure, arguments.speech)), list(map(measure, arguments.other)), arguments.trials)

@@ -80,9 +80,8 @@ class Timer:
                 shutil.copytree(self._analysed, folder / "cache", copy_function=os.link)
             if interface == "python":
                 return self._through_python(name, folder)
-            return run([SOUNDSIGHT, *feature.command.split(), self.video, "--out", "out", "--quiet"], folder)[
-                :2
-            ]
+            words = [*feature.command.split(), self.video, "--out", "out", "--quiet"]
+            return run([SOUNDSIGHT, *words], folder)[:2]
 
     def _through_python(self, name: str, folder: Path) -> tuple[float, float]:
         code = "import sys; from benchmarks.speed import time_call; time_call(*sys.argv[1:])"
