@@ -36,7 +36,10 @@ if request and location and player:
     with areas.main:
         if score := score_words(location):
             st.html(card_html("", score))
-        layout.show_charts(charts)
+        # The browser takes over a second to load Plotly, and would not play meanwhile.
+        if (zoom := st.expander("Zoom in on the timeline", key="timeline", on_change="rerun")).open:
+            with zoom:
+                layout.show_charts(charts)
     with areas.side:
         shown = Presentation(
             headline=headline,

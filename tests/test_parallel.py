@@ -1,9 +1,10 @@
 import itertools
 import threading
 
+import cv2
 import pytest
 
-from engine.parallel import read_ahead, side_by_side
+from engine.parallel import cores, pipelined, read_ahead, side_by_side
 
 
 def test_results_keep_their_order():
@@ -28,3 +29,15 @@ def test_reading_ahead_is_bounded_and_stops_when_closed():
 def test_the_producers_error_reaches_the_consumer():
     with pytest.raises(ZeroDivisionError), read_ahead((1 / n for n in (2, 1, 0)), 2) as items:
         list(items)
+
+
+def test_pipelines_that_overlap_know_the_cores_and_give_them_back():
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(3)
+    first, second = pipelined(), pipelined()
+    first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
+    during = cv2.getNumThreads(), cores()
+    second.__exit__(None, None, None)
+    after = cv2.getNumThreads()
+    cv2.setNumThreads(before)
+    assert (during, after) == ((1, 3), 3)

@@ -47,9 +47,7 @@ def plane_arrays(frame: av.VideoFrame) -> list[np.ndarray]:
 class Converter:
     """Scales first and turns afterwards, so that only one step touches every stored pixel."""
 
-    def __init__(
-        self, picture: Picture, size_px: tuple[int, int], pixel_format: PixelFormat = "rgb24"
-    ) -> None:
+    def __init__(self, picture: Picture, size_px: tuple[int, int], pixel_format: PixelFormat) -> None:
         self.picture, self.pixel_format = picture, pixel_format
         self.stored_px = size_px[::-1] if picture.transposed else size_px
         self.scaler = VideoReformatter()

@@ -112,14 +112,14 @@ def _snapshots(chunk: Chunk, points: Points, strokes: Sequence[Stroke]) -> Snaps
 def _carried(mark: Mark, views: list[Snapshots], rate_hz: float) -> Mark:
     """With the points under it from chunk to chunk, both ways, until its shot ends or no point is there."""
     shifts_px = dict(mark.shifts_px)
-    for entry, leaving in ((min, max), (max, min)):
+    for step, entry, leaving in ((1, min, max), (-1, max, min)):
         time_s, shift_px = mark.time_s, np.zeros(2)
+        entered_at = {round((entry(each) - time_s) * rate_hz): each for each in views}
         view = next((each for each in views if time_s in each), None)
         while view and (under := mark.reach(view[time_s] - shift_px, np.zeros(1)) <= 1).any():
             shifts_px[time_s], left_s = shift_px, leaving(view)
             shift_px = shift_px + np.median((view[left_s] - view[time_s])[under], axis=0)
-            others = (each for each in views if each is not view)
-            view = next((each for each in others if abs(entry(each) - left_s) < 1.5 / rate_hz), None)
+            view = entered_at.get(round((left_s - mark.time_s) * rate_hz) + step)
             if view and not mark.covers(np.array(time_s := entry(view))):
                 break
     return replace(mark, shifts_px=shifts_px)

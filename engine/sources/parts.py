@@ -11,15 +11,12 @@ from engine.vision.points import Points
 
 LEAST_REACH_PX, MOST_REACH_PX = 12.0, 36.0
 MOTION_PX, MOTION_S = 14.0, 0.8
-LEVELS_PER_PX = 2.0  # the change in grey levels that a speed of one pixel a frame counts as
 EDGE = 0.4  # of the peak, where a part's box ends
 
 
 def motion_maps(motion: np.ndarray, rate_hz: float) -> np.ndarray:
     """(T, h, w) how much changes around each place and moment, from a chunk's `motion`."""
-    maps = blurred(
-        motion.astype(np.float32) @ np.array([1, LEVELS_PER_PX], np.float32), MOTION_PX / MOTION_CELL_PX
-    )
+    maps = blurred(motion.astype(np.float32), MOTION_PX / MOTION_CELL_PX)
     return smooth(maps, MOTION_S * rate_hz) + 1.5 * smooth(maps, 0.04 * rate_hz)
 
 

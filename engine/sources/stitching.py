@@ -3,33 +3,27 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from engine.series import smooth
 from engine.sources.hypothesis import Hypothesis
+from engine.sources.merging import boxes_meet, merge_into_better
 
 MOST_TOGETHER = 0.15  # of the time in which the briefer one is heard
 
 
 def stitched(things: list[Hypothesis], rate_hz: float) -> list[Hypothesis]:
     """The things of one view, best first. One that takes over from another, at its place, is joined to it."""
-    whole: list[Hypothesis] = []
-    for thing in things:
-        same = next((k for k, other in enumerate(whole) if _take_turns_at_one_place(other, thing)), None)
-        if same is None:
-            whole.append(thing)
-        else:
-            whole[same] = _spliced(whole[same], thing, rate_hz)
-    return whole
+    return merge_into_better(things, _take_turns_at_one_place, partial(_spliced, rate_hz=rate_hz))
 
 
 def _take_turns_at_one_place(better: Hypothesis, other: Hypothesis) -> bool:
     heard = [(each.on > 0.5) & each.seen for each in (better, other)]
     if other.evidence <= 0 or np.sum(heard[0] & heard[1]) >= MOST_TOGETHER * min(map(np.sum, heard)):
         return False
-    one, two = np.median(better.boxes[heard[0]], axis=0), np.median(other.boxes[heard[1]], axis=0)
-    return bool((one[:2] < two[2:]).all() and (two[:2] < one[2:]).all())
+    return boxes_meet(np.median(better.boxes[heard[0]], axis=0), np.median(other.boxes[heard[1]], axis=0))
 
 
 def _spliced(better: Hypothesis, other: Hypothesis, rate_hz: float) -> Hypothesis:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.sources.hypothesis import Hypothesis, Identity
+from engine.sources.merging import boxes_meet
 from engine.vision.appearance import SAME_DISTANCE, describe_regions, distance
 from engine.vision.chunks import Chunk
 from engine.vision.identities import REMEMBERED
@@ -63,7 +64,7 @@ class ThingTracker:
 def _distance(known: _Known, seen: _Known) -> float:
     if np.isnan([known.box, seen.box]).any():
         return distance(known.appearance, seen.appearance)
-    return float((known.box[:2] > seen.box[2:]).any() or (seen.box[:2] > known.box[2:]).any())
+    return float(not boxes_meet(known.box, seen.box))
 
 
 def _followed(chunk: Chunk, identity: Identity, box: np.ndarray) -> Hypothesis | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from engine.scoring.points import (
     surrogates,
 )
 from engine.series import standardized
+from engine.sources.merging import merge_into_better
 from engine.sources.prediction import PredictedAudio, predict_audio
 from engine.sources.turns import OWN_LAGS, best_own_lag, over_own_lags, split_into_turns, timbre_changes
 from engine.vision.points import ACTIVITY, BRIGHTNESS, Points
@@ -84,13 +86,8 @@ def find_things(
         for frames, baseline in turns
         for thing in _in_turn(points, numbers, frames, heard[:, frames], baseline, tests, rate_hz)
     ]
-    things: list[Thing] = []
-    for thing in sorted(found, key=lambda each: -each.evidence.max()):
-        same = next((k for k, other in enumerate(things) if _are_one(points, other, thing, is_voice)), None)
-        if same is None:
-            things.append(thing)
-        else:
-            things[same] = _joined(things[same], thing)
+    found.sort(key=lambda each: -each.evidence.max())
+    things = merge_into_better(found, partial(_are_one, points, is_voice=is_voice), _joined)
     for thing, (frames, _) in itertools.product(things, turns):
         if thing.evidence.max() > HEARD_AGAIN > thing.evidence[frames].max():
             _ask_again(thing, points, frames, heard[:, frames], like[:, frames], rate_hz)

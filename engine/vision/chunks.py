@@ -21,6 +21,7 @@ from engine.vision.points import Points
 
 SHORTEST_VIEW_S = 1.0
 MOTION_CELL_PX = 2 * CELL_PX
+LEVELS_PER_PX = 2.0  # the change in grey levels that a speed of one pixel a frame counts as
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,7 @@ class Chunk:
     size_px : the work size, in whose pixels the points move.
     cuts : (T,) whether a frame starts a new shot.
     views, pictures : the point tracklets of each view, and one RGB frame of it, from its middle.
-    motion : (T, H/8, W/8, 2) float16: the change that flow leaves, and the speed against the camera.
+    motion : (T, H/8, W/8) float16: the change that flow leaves, plus the speed against the camera.
     """
 
     times_s: np.ndarray
@@ -106,6 +107,6 @@ def _motion(changes: Changes) -> np.ndarray:
     # The frames are stacked into one tall picture, which OpenCV takes in one call.
     flows = zip(np.moveaxis(changes.flow, -1, 0), camera_flow(changes.flow).T, strict=True)
     speed = cv2.magnitude(*((own - camera[:, None, None]).reshape(-1, width) for own, camera in flows))
-    cells = cv2.merge([halved(changes.residual.reshape(-1, width)), halved(speed)])
-    motion = shots.bridged(cells.reshape(count, height // 2, -1, 2), changes.breaks, changes.repeats)
+    cells = halved(cv2.scaleAdd(speed, LEVELS_PER_PX, changes.residual.reshape(-1, width)))
+    motion = shots.bridged(cells.reshape(count, height // 2, -1), changes.breaks, changes.repeats)
     return motion.astype(np.float16)

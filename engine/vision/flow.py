@@ -17,7 +17,7 @@ class CoarseFlow:
         self._grid = np.dstack(np.meshgrid(*(np.arange(side // 2) for side in size_px))).astype(np.float32)
         self._dis = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._dis.setFinestScale(0)
-        self._dis.setPatchStride(4)
+        self._dis.setPatchStride(3)  # the preset's 4 loses small things
         self._dis.setGradientDescentIterations(8)
 
     def __call__(self, before: np.ndarray, now: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
