@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import math
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -29,6 +30,8 @@ Result = TypeVar("Result", bound=Location | Offset | MapSequence)
 
 DEFAULT_SIZE_MB = 2000
 _SUFFIX = ".result"
+_SLACK = 0.01  # of its size, by which a process may overfill a cache
+_untrimmed_bytes: dict[Path, float] = {}
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,12 @@ class Cache:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with whole_or_nothing(self.folder / (key + _SUFFIX)) as draft, draft.open("wb") as file:
                 write(file)
-            self._trim()
+                # Trimming lists the whole folder, and a long clip's masks come in thousands of small files.
+                untrimmed = _untrimmed_bytes.get(self.folder, math.inf) + file.tell()
+            if untrimmed > _SLACK * self.size_mb * 1e6:
+                self._trim()
+                untrimmed = 0
+            _untrimmed_bytes[self.folder] = untrimmed
 
     def _trim(self) -> None:
         files = {path: path.stat() for path in self.folder.glob("*" + _SUFFIX)}
