@@ -48,14 +48,18 @@ def outcomes(video: Path, others: list[Path], shift_s: float) -> dict[str, list[
         with threadpool_limits(1):
             return measure_sync(score(chunks, audio, settings), NAME, settings.false_alarm_rate)
 
-    moved = heard_with(replace(clip, sound_delay_s=shift_s)).offset
+    own, moved = heard_with(clip), heard_with(replace(clip, sound_delay_s=shift_s)).offset
     is_right = moved.offset_ms is not None and abs(moved.offset_ms - 1000 * shift_s) <= RIGHT_MS
+    is_wrong = moved.confident and not is_right
     return {
-        "found": [heard_with(clip).is_linked],
+        "found": [own.is_linked],
         "false alarm": [heard_with(engine.open_clip(other)).is_linked for other in others],
         "right": [is_right],
         "sure+right": [moved.confident and is_right],
-        "sure+wrong": [moved.confident and not is_right],
+        "sure+wrong": [is_wrong],
+        "and as far out before the shift": (
+            [abs(moved.offset_ms - 1000 * shift_s - own.offset.offset_ms) < RIGHT_MS / 2] if is_wrong else []
+        ),
     }
 
 

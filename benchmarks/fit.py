@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from scipy.stats import genpareto
+from scipy.stats import genpareto, trim_mean
 from sklearn.cross_decomposition import PLSSVD
 from sklearn.linear_model import LogisticRegression
 
@@ -118,13 +118,13 @@ def fits(chunks: list[Chunk], audio: AudioFeatures, kind: str) -> tuple[list, Of
 
 
 def fit_lead(samples: list[Sample], kind: str) -> tuple[float, float]:
-    """The median offset of the clips that have a clear one, and its robust spread."""
+    """The interquartile mean of the offsets that are clear, and its robust spread."""
     offsets_s = []
     for sample in samples:
         parts, fit = fits([sample.chunk], sample.audio, kind)
-        if fit and fit.evidence > 3 and fit.model.is_constant and not fit.rivals_s:
+        if fit and fit.evidence > 2 and fit.model.is_constant and not fit.rivals_s:
             offsets_s += refine_levels(parts, fit.model)[0].levels_s
-    lead_s = float(np.median(offsets_s))
+    lead_s = float(trim_mean(offsets_s, 0.25))
     spread_s = 1.4826 * float(np.median(np.abs(np.subtract(offsets_s, lead_s))))
     print(
         f"{kind}: lead {1000 * lead_s:.0f} ms, spread {1000 * spread_s:.0f} ms, from {len(offsets_s)} clips"
