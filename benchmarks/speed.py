@@ -30,7 +30,7 @@ from benchmarks.speed_features import FEATURES, Feature, write_inputs
 
 SOUNDSIGHT = str(Path(sys.executable).with_name("soundsight"))
 INTERFACES = ("python", "cli", "page")
-SHORT_S = 60
+SHORT_S = 600
 
 
 def run(command: list[object], folder: Path) -> tuple[float, float, str]:

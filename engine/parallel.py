@@ -41,6 +41,8 @@ def pipelined() -> Iterator[None]:
 
 def side_by_side(work: Callable[[Item], Made], items: Iterable[Item]) -> list[Made]:
     """`work` done on each item, on all cores."""
+    if cores() == 1:
+        return list(map(work, items))
     with ThreadPoolExecutor(cores()) as pool:
         return list(pool.map(work, items))
 
@@ -51,6 +53,9 @@ def read_ahead(items: Iterator[Item], count: int) -> Iterator[Iterator[Item]]:
 
     It passes them in simple queues: Ctrl+C can leave a future's lock held, and its thread waiting for ever.
     """
+    if cores() == 1:
+        yield items
+        return
     room: SimpleQueue[None] = SimpleQueue()
     made: SimpleQueue[Item | Exception | None] = SimpleQueue()
     wanted = True

@@ -7,7 +7,17 @@ import pytest
 from engine.parallel import cores, pipelined, read_ahead, side_by_side
 
 
-def test_results_keep_their_order():
+@pytest.fixture(autouse=True)
+def three_cores():
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(3)
+    yield
+    cv2.setNumThreads(before)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_results_keep_their_order(threads):
+    cv2.setNumThreads(threads)
     assert side_by_side(abs, range(0, -50, -1)) == list(range(50))
     with read_ahead(iter(range(50)), 7) as items:
         assert list(items) == list(range(50))
@@ -32,12 +42,8 @@ def test_the_producers_error_reaches_the_consumer():
 
 
 def test_pipelines_that_overlap_know_the_cores_and_give_them_back():
-    before = cv2.getNumThreads()
-    cv2.setNumThreads(3)
     first, second = pipelined(), pipelined()
     first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
     during = cv2.getNumThreads(), cores()
     second.__exit__(None, None, None)
-    after = cv2.getNumThreads()
-    cv2.setNumThreads(before)
-    assert (during, after) == ((1, 3), 3)
+    assert (during, cv2.getNumThreads()) == ((1, 3), 3)
