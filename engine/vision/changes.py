@@ -67,11 +67,12 @@ def _measured(clip: Clip, detector: FaceDetector, frames: Iterator[Frame]) -> It
     count = math.ceil(clip.duration_s * rate_hz)
     gatherer = _Gatherer(work_size_px(clip), FaceTracker(detector, clip, rate_hz), rate_hz)
     for part in even_slices(count, CHUNK_S * rate_hz):
+        gatherer.start(part.stop - part.start)
         for number, frame in enumerate(islice(frames, part.stop - part.start), part.start):
             gatherer.add(frame)
             if number % _STEP_FRAMES == 0:
                 yield number / count
-        if gatherer.rows:
+        if gatherer.count:
             yield gatherer.take(clip.start_s + part.start / rate_hz)
 
 
@@ -81,8 +82,10 @@ class _Gatherer:
         self._flow, self._is_break = CoarseFlow(size_px), shots.CutDetector()
         self._before: np.ndarray | None = None
         self._earlier_thumbnails = np.zeros((0, size_px[1] // 8, size_px[0] // 8), np.uint8)
-        self._colours: dict[int, np.ndarray] = {}
-        self.rows: list[tuple[np.ndarray | float, ...]] = []
+
+    def start(self, most_frames: int) -> None:
+        self._most_frames, self.count = most_frames, 0
+        self._columns, self._colours = list[np.ndarray](), dict[int, np.ndarray]()
 
     def add(self, frame: Frame) -> None:
         now = halved(frame.grey)
@@ -90,20 +93,25 @@ class _Gatherer:
         flow, residual = self._flow(before, now)
         is_break = self._is_break(now, residual)
         self._faces.add(frame, is_break)
-        if is_break or len(self.rows) % _STEP_FRAMES == 0:
-            self._colours[len(self.rows)] = frame.rgb(self._size_px)
-        thumbnail = halved(halved(now))
-        self.rows.append((frame.grey, now, thumbnail, flow, residual, is_break, cv2.norm(now, before)))
-        self._before = now
+        if is_break or self.count % _STEP_FRAMES == 0:
+            self._colours[self.count] = frame.rgb(self._size_px)
+        row = frame.grey, now, halved(halved(now)), flow, residual, is_break, cv2.norm(now, before)
+        self._columns = self._columns or [
+            np.empty((self._most_frames, *np.shape(each)), np.asarray(each).dtype) for each in row
+        ]
+        for column, each in zip(self._columns, row, strict=True):
+            column[self.count] = each
+        self._before, self.count = now, self.count + 1
 
     def take(self, start_s: float) -> Changes:
-        rows, colours, self.rows, self._colours = self.rows, self._colours, [], {}
-        grey, half, thumbnails, flow, residual, breaks, differences = map(np.array, zip(*rows, strict=True))
+        grey, half, thumbnails, flow, residual, breaks, differences = (
+            column[: self.count] for column in self._columns
+        )
         flow[breaks] = residual[breaks] = 0
         repeats = shots.find_repeats(differences)
         breaks[self._dissolves(thumbnails)] = True
-        faces = self._faces.take(breaks, repeats)
-        return Changes(start_s, (grey, half), thumbnails, flow, residual, breaks, repeats, colours, faces)
+        pictures, faces = (grey, half), self._faces.take(breaks, repeats)
+        return Changes(start_s, pictures, thumbnails, flow, residual, breaks, repeats, self._colours, faces)
 
     def _dissolves(self, thumbnails: np.ndarray) -> np.ndarray:
         """One that the last chunk ended too soon to see is put at this one's first frame."""
