@@ -142,11 +142,17 @@ class Worker:
                     f"The work was stopped after {rules.stall_s:g} s without progress: "
                     "the file may be damaged."
                 )
-            if process.memory_info().rss > 1e6 * rules.memory_mb:
+            if _own_bytes(process) > 1e6 * rules.memory_mb:
                 raise OutOfMemory(
                     f"The work needs more than the {rules.memory_mb:,.0f} MB of memory that a job "
                     "may take here: choose a shorter range or a smaller picture."
                 )
+
+
+def _own_bytes(process: psutil.Popen) -> int:
+    """Without the libraries' code, where Linux tells it apart: that is shared, and dropped when need be."""
+    memory = process.memory_info()
+    return memory.rss - getattr(memory, "shared", 0)
 
 
 def _send(process: psutil.Popen, request: bytes | None) -> None:
