@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Literal
 
 Row = Mapping[str, str | float]
+_COMMAND = re.compile(r"`(soundsight [a-z ]+)`")
 
 
 def answer_html(headline: str, detail: str) -> str:
@@ -14,8 +16,8 @@ def answer_html(headline: str, detail: str) -> str:
 
 
 def notice_html(text: str, kind: Literal["note", "problem"] = "note") -> str:
-    role = "alert" if kind == "problem" else "note"
-    return f'<p class="notice {kind}" role="{role}">{escape(text)}</p>'
+    role, words = "alert" if kind == "problem" else "note", _COMMAND.sub(r"<code>\1</code>", escape(text))
+    return f'<p class="notice {kind}" role="{role}">{words}</p>'
 
 
 def card_html(title: str, about: str) -> str:
