@@ -19,6 +19,7 @@ from engine.sources.talkers import find_talkers
 from engine.sources.thing_tracker import ThingTracker
 from engine.sources.things import Thing, find_things
 from engine.vision.chunks import Chunk
+from engine.vision.faces import CONFIDENT
 from engine.vision.identities import IdentityTracker
 from engine.vision.points import Points
 
@@ -72,11 +73,14 @@ class Hypothesizer:
             mouths.people.tolist(), talkers.on, talkers.gain, mouths.prior, strict=True
         ):
             boxes = np.full((len(chunk), 4), np.nan)
-            for face in (face for number, face in faces if number == person):
+            for face in (own := [face for number, face in faces if number == person]):
                 boxes[face.frames] = face.boxes
             evidence = float(on @ gain) + math.log(prior) + 2 * math.log(min(1, 2 * _while(on, voice)))
             belief = probability(evidence - EVEN_ODDS) * (on + 1e-3)
-            people.append(Hypothesis(Identity("face", person), boxes, on, evidence, belief, gain))
+            is_doubtful = all(face.confidence < CONFIDENT for face in own)
+            people.append(
+                Hypothesis(Identity("face", person), boxes, on, evidence, belief, gain, doubtful=is_doubtful)
+            )
         return people
 
 
@@ -116,7 +120,9 @@ def _given_to_person(thing: Hypothesis, people: list[Hypothesis], voice: np.ndar
             _while(thing.on * seen, ((boxes[:, :2] < centres) & (centres < boxes[:, 2:])).all(axis=1)) > 0.5
             for boxes in (person.boxes, person.boxes + BODY * sizes)
         )
-        if on_head and _while(thing.on, seen) > 0.1 and (is_voice or person.evidence > EVEN_ODDS):
+        # A doubtful face that comes and goes on a moving thing is more likely a look of that thing.
+        is_shown = _while(thing.on, seen) > (0.8 if person.doubtful else 0.1)
+        if on_head and is_shown and (is_voice or person.evidence > EVEN_ODDS):
             # The points speak for the person where the face was lost, or throughout if they match far better.
             stands_in = ~seen | (thing.evidence > max(0, 2 * person.evidence))
             people[index] = replace(

@@ -33,6 +33,7 @@ class Hypothesis:
     belief : (T,) how surely it is a source and heard.
     motion : (T,) high where it moves as it does when it makes a sound.
     field : (T, H/8, W/8) from 0 to 1, where a thing's sounding part is. A face has only its box.
+    doubtful : a face that the detector is not confident of.
     """
 
     identity: Identity
@@ -42,6 +43,7 @@ class Hypothesis:
     belief: np.ndarray
     motion: np.ndarray
     field: np.ndarray | None = None
+    doubtful: bool = False
 
     @property
     def seen(self) -> np.ndarray:

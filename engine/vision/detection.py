@@ -38,7 +38,10 @@ class Detection:
 
 
 class FaceDetector(Protocol):
+    """A tracklet whose mean confidence is below `least_for_tracklet` is no face."""
+
     misses_many: bool
+    least_for_tracklet: float
 
     def __call__(self, rgb: np.ndarray) -> list[Detection]: ...
 
@@ -46,7 +49,7 @@ class FaceDetector(Protocol):
 class YuNet:
     """Wu, Peng and Yu, "YuNet: A Tiny Millisecond-level Face Detector" (2023)."""
 
-    misses_many = False
+    misses_many, least_for_tracklet = False, 0.0
 
     def __init__(self, model: Path) -> None:
         # As bytes, since OpenCV cannot open every path on Windows.
@@ -76,7 +79,8 @@ def _network(weights: np.ndarray, size_px: tuple[int, int]) -> cv2.FaceDetectorY
 class Cascade:
     """Upright faces, by the windows that nearly pass the cascade and agree with each other."""
 
-    misses_many = True
+    # Bricks and sleeves pass now and then, and would take the credit for whatever moves in front of them.
+    misses_many, least_for_tracklet = True, 0.55
     SMALLEST_PX = 20
     SPARE_STAGES = 6
     MOUTH_DOWN, HEIGHT = 0.31, 1.2  # in sides of the window

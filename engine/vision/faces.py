@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.media import Clip
 from engine.series import smooth
-from engine.vision.appearance import describe_person
+from engine.vision.appearance import SAME_DISTANCE, describe_person, distance
 from engine.vision.detection import Detection, FaceDetector
 from engine.vision.frames import Frame
 from engine.vision.mouths import CROP_PX, FACE_PX, MOUTH_PX, mouth_changes
@@ -63,6 +63,7 @@ class _Track:
     first_frame: int
     pose: Detection
     crop: np.ndarray
+    appearance: np.ndarray
     unseen_frames: int = 0
     poses: list[Detection] = field(default_factory=list)
     crops: list[tuple[np.ndarray, np.ndarray]] = field(default_factory=list)
@@ -109,7 +110,7 @@ class FaceTracker:
                 track.number = next(self._numbers) if breaks[start] else track.number
                 if tracklet := self._tracklet(track, range(start, end), breaks, repeats):
                     tracklets.append(tracklet)
-        self._live = [_Track(t.number, 0, t.pose, t.crop, t.unseen_frames) for t in self._live]
+        self._live = [_Track(t.number, 0, t.pose, t.crop, t.appearance, t.unseen_frames) for t in self._live]
         self._tracks, self._count, self._next_scan = list(self._live), 0, 0
         return tuple(tracklets)
 
@@ -125,19 +126,28 @@ class FaceTracker:
         self._known_need = max((_needed_fineness(each, to_usual) for each in detections), default=USUAL)
         for found in sorted(detections, key=lambda each: -each.confidence):
             pose = found.scaled(np.divide(self._full_px, size_px))
-            crop = _crop(frame, pose)
-            track = min(unmatched, key=lambda each: _distance(each.pose, pose), default=None)
+            crop, appearance = _crop(frame, pose), describe_person(rgb, found)
+            # A track that was missed may have been dragged onto someone else.
+            alike = (
+                each
+                for each in unmatched
+                if each.unseen_frames <= self._scan_frames
+                or distance(each.appearance, appearance) < SAME_DISTANCE
+            )
+            track = min(alike, key=lambda each: _distance(each.pose, pose), default=None)
             if track is not None and _distance(track.pose, pose) < 0.7:
                 unmatched.remove(track)
-                track.pose, track.crop, track.unseen_frames = pose, crop, 0
+                track.pose, track.crop, track.appearance, track.unseen_frames = pose, crop, appearance, 0
                 track.poses[-1] = pose
             elif found.confidence < LEAST_TO_START:
                 continue
             else:
-                track = _Track(next(self._numbers), self._count, pose, crop, 0, [pose], [(crop, crop)])
+                track = _Track(
+                    next(self._numbers), self._count, pose, crop, appearance, 0, [pose], [(crop, crop)]
+                )
                 self._live.append(track)
                 self._tracks.append(track)
-            track.detections[self._count] = found.confidence, describe_person(rgb, found)
+            track.detections[self._count] = found.confidence, appearance
 
     def _tracklet(
         self, track: _Track, frames: range, breaks: np.ndarray, repeats: np.ndarray
@@ -147,6 +157,11 @@ class FaceTracker:
             return None
         if track.unseen_frames > self._scan_frames or frames.stop < track.first_frame + len(track.poses):
             frames = frames[: max(seen) + self._scan_frames - frames.start]  # it was lost, not hidden
+        confidences, appearances = zip(*seen.values(), strict=True)
+        detected = min(1, len(seen) * self._scan_frames / len(frames))
+        confidence = float(np.mean(confidences)) * (1 + detected) / 2
+        if confidence < self._detector.least_for_tracklet:
+            return None
         part = slice(frames.start - track.first_frame, frames.stop - track.first_frame)
         crops = np.array(track.crops[part])
         starts = np.arange(len(frames)) == 0
@@ -154,9 +169,6 @@ class FaceTracker:
         poses = np.array([[pose.centre.real, pose.centre.imag, abs(pose.down)] for pose in track.poses[part]])
         centres, heights = smooth(poses[:, :2], 0.08 * self._rate_hz), smooth(poses[:, 2:], self._rate_hz / 2)
         boxes = (np.tile(centres, 2) + heights * HEAD) / np.tile(self._full_px, 2)
-        confidences, appearances = zip(*seen.values(), strict=True)
-        detected = min(1, len(seen) * self._scan_frames / len(frames))
-        confidence = float(np.mean(confidences)) * (1 + detected) / 2
         # After a dissolve, a face was there for some frames before the next scan found it.
         since = np.flatnonzero(breaks[frames.start :: -1][: 2 * self._scan_frames + 1])
         missed = int(since[0]) if len(since) else 0

@@ -89,10 +89,13 @@ def test_a_talker_too_turned_or_small_to_look_like_one_is_found(tmp_path, small_
     def warped(image):
         return cv2.warpAffine(cv2.GaussianBlur(image, (0, 0), 0.4 / scale), turn, scene.size_px)
 
-    (source,) = engine.locate(filmed(tmp_path / "turned.mp4", map(warped, scene.frames()), scene)).sources
-    head = warped(scene.masks_at(3, scene.size_px)[0].astype(np.float32)) > 0.5
-    assert holds(source.box_at(3), box_of(head))
-    if scale > 0.2 or source.kind == "face":  # without YuNet, so small a head is only a place that moves
+    location = engine.locate(filmed(tmp_path / "turned.mp4", map(warped, scene.frames()), scene))
+    (source,), head = location.sources, warped(scene.masks_at(3, scene.size_px)[0].astype(np.float32)) > 0.5
+    if not location.models and source.kind == "object":
+        # The built-in detector finds only upright faces of some size, and leaves only a moving mouth.
+        assert holds(box_of(head), source.box_at(3))
+    else:
+        assert holds(source.box_at(3), box_of(head))
         assert iou(head, source.mask_at(3, scene.size_px)) > 0.6
 
 

@@ -67,6 +67,7 @@ def test_a_face_beside_a_drummer_is_no_second_source(scene_file):
 
 
 @pytest.mark.parametrize("kind", ["ball", "drummer"])
+@pytest.mark.usefixtures("each_detector")
 def test_a_thing_that_a_board_passes_stays_one_source(scene_file, kind):
     scene = Scene(kind, 9900, 10, occlusion_s=4.5)
     (source,) = engine.locate(scene_file(scene)).sources
@@ -80,6 +81,7 @@ def test_a_thing_that_a_board_passes_stays_one_source(scene_file, kind):
     [Scene("drummer", 9800, 10, pause_s=3.5), Scene("talker", 9900, 10, occlusion_s=4.5)],
     ids=["a shoulder that looks like a face", "lips that match better than their face"],
 )
+@pytest.mark.usefixtures("each_detector")
 def test_a_poor_face_does_not_give_the_source_its_outline(scene_file, scene):
     source = engine.locate(scene_file(scene)).sources[0]
     assert iou(scene.masks_at(2, (320, 180))[0], source.mask_at(2, (320, 180))) > 0.7
