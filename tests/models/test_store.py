@@ -124,6 +124,7 @@ def test_cancelling_is_not_remembered_as_a_refusal(hub, tmp_path):
     before = set(threading.enumerate())
     with pytest.raises(Cancelled):
         find(MODEL, cancel)
-    for thread in set(threading.enumerate()) - before:
+    # The hub's thread for a request may be listed before it has started, and cannot be joined then.
+    for thread in filter(threading.Thread.is_alive, set(threading.enumerate()) - before):
         thread.join(1)
     assert not (tmp_path / "cache").exists()
