@@ -1,7 +1,7 @@
 """ProRes frames of insets, at the cost of their windows alone.
 
-A frame is a grid of slices that are coded apart (SMPTE RDD 36). With a fixed quantizer, those of a window
-can be put among those of a blank frame, and the bytes are the same as if the whole had been coded.
+A frame is a grid of slices that are coded apart. With a fixed quantizer, those of a window can be put
+among those of a blank frame, and the bytes are the same as if the whole had been coded.
 """
 
 from __future__ import annotations
