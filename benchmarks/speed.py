@@ -135,7 +135,7 @@ def time_clip(clip: str, names: list[str], interfaces: list[str], kept: Path) ->
         folder = Path(closing.enter_context(tempfile.TemporaryDirectory()))
         timer = Timer(video, make_clip("warm-up", kept), folder, closing)
         length_s, decoding = CLIPS[clip][0], ["ffmpeg", "-v", "error", "-i", video, "-f", "null", "-"]
-        decodes_s = [run(decoding, folder)[0]]
+        decodes_s = [min(run(decoding, folder)[0] for _ in range(3 if length_s <= 10 else 1))]
         print(f"\n{f'{clip}: decoded in {decodes_s[0]:.2f} s':34}", *(f"{each:>18}" for each in interfaces))
         for name in names:
             if length_s <= (FEATURES[name].longest_s or length_s):
