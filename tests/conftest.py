@@ -4,6 +4,7 @@ import hashlib
 import os
 
 import pytest
+from filelock import FileLock
 
 from engine.scenes import Scene
 
@@ -34,8 +35,9 @@ def scene_file(tmp_path_factory):
 
     def file_for(scene):
         path = folder / hashlib.sha256(repr(scene).encode()).hexdigest()[:12] / f"{scene.kind}.mp4"
-        # Two workers may both write it; each puts the same whole file in place.
-        return path if path.exists() else scene.write(path)
+        # Were a second worker to write it too, the first would find its open clip replaced.
+        with FileLock(path.parent.with_suffix(".lock")):
+            return path if path.exists() else scene.write(path)
 
     return file_for
 
