@@ -17,7 +17,9 @@ _ODD = 1.5
 
 def candidate_frames(source: Source, shot: range, rate_hz: float) -> list[int]:
     """The frame in the thick of the sound, where the part is surest; then the best before and after it."""
-    seen = np.isfinite(source.boxes[shot.start : shot.stop, 0])
+    boxes = source.boxes[shot.start : shot.stop]
+    if not (seen := np.isfinite(boxes[:, 0])).any():
+        return []
     sounding = (source.activity[shot.start : shot.stop] + 0.05) * seen
     steady = cv2.GaussianBlur(sounding[None].astype(float), (0, 0), rate_hz / 4)[0]
     # Between equals, the middle is best: the object has least time to change.
@@ -25,6 +27,9 @@ def candidate_frames(source: Source, shot: range, rate_hz: float) -> list[int]:
     if source.kind == "object":  # a hammer is at its box only when it strikes
         onsets = nearest_indices(source.times_s, np.array([onset_s for onset_s, _ in source.events_s]))
         merit *= 1 + np.isin(shot, onsets)
+        # Whatever passes near it swells its box.
+        areas = np.prod(boxes[seen, 2:] - boxes[seen, :2], axis=1) + 1e-9
+        merit[seen] *= np.minimum(1, np.median(areas) / areas) ** 2
     after_s = (np.arange(len(shot)) - merit.argmax()) / rate_hz
     sides = (merit * (each >= _APART_S[0]) * (each <= _APART_S[1]) for each in (-after_s, after_s))
     return [shot.start + int(each.argmax()) for each in (merit, *sides) if each.any()]

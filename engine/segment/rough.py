@@ -5,6 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
+from engine.segment.back_projection import colour_bins
 from engine.segment.geometry import bell, distance_to, ellipse_in, moved, radii_from, size_of
 from engine.segment.random_walk import Seeds, solve
 from engine.segment.segmenter import Part, ReferenceFrame
@@ -53,7 +54,7 @@ class RoughSegmenter:
         agrees = (abs(match.shift - shift) <= template.size / 3).all()
         if match.score >= (CERTAIN if agrees else LIKELY):
             return moved(reference.mask, match.shift, best)
-        return moved(reference.mask, shift, scale)
+        return moved(reference.mask, reference.colours.refined(rgb, shift), scale)
 
     def prepare(self, rgb: np.ndarray) -> None:
         pass
@@ -87,7 +88,7 @@ def _object_in(rgb: np.ndarray, box: np.ndarray) -> np.ndarray:
 
 def _colour_contrast(rgb: np.ndarray, radii: np.ndarray) -> np.ndarray:
     """From 0 to 1, how much more common each pixel's colour is near a box than further out."""
-    bins = cv2.cvtColor(cv2.blur(rgb, (3, 3)), cv2.COLOR_RGB2YUV) // (48, 11, 11) @ (24 * 24, 24, 1)
+    bins = colour_bins(cv2.blur(rgb, (3, 3)))
     within, near, far = (
         np.bincount(bins.ravel(), weights.ravel()) / max(weights.sum(), 1e-6)
         for weights in (radii < 1, bell(radii / 1.5), (radii > 2.5) * bell(radii / 4))

@@ -8,6 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
+from engine.segment.back_projection import ColourModel
 from engine.segment.template import Template
 from engine.strokes import Stroke
 
@@ -32,6 +33,10 @@ class ReferenceFrame:
 
     rgb: np.ndarray
     mask: np.ndarray
+
+    @cached_property
+    def colours(self) -> ColourModel:
+        return ColourModel.of(self.rgb, self.mask)
 
     @cached_property
     def template(self) -> Template:
