@@ -24,7 +24,7 @@ from engine.methods.synchrony.settings import SynchronySettings
 from engine.models import YUNET, find
 from engine.progress import ignore
 from engine.sync.measure import Measurement, measure_sync
-from engine.vision.chunks import extract_chunks
+from engine.vision.chunks import extracting
 from engine.vision.detection import face_detector
 
 OTHER_SOUNDS = 4
@@ -40,7 +40,8 @@ def is_put_aside(entry: dict) -> bool:
 def outcomes(video: Path, others: list[Path], shift_s: float) -> dict[str, list[bool]]:
     cv2.setNumThreads(1)
     clip, settings = engine.open_clip(video), SynchronySettings()
-    chunks = list(extract_chunks(clip, face_detector(find(YUNET).path), ignore))
+    with extracting(clip, face_detector(find(YUNET).path), ignore) as made:
+        chunks = list(made)
 
     def heard_with(other: engine.Clip) -> Measurement:
         sound = np.resize(other.sound(SAMPLE_RATE_HZ), round(clip.duration_s * SAMPLE_RATE_HZ))

@@ -26,7 +26,7 @@ from engine.scoring.stage import ClipEvidence
 from engine.scoring.voice import voice_features
 from engine.sync.fit import OffsetFit, fit_offset
 from engine.sync.refine import refine_levels
-from engine.vision.chunks import Chunk, extract_chunks
+from engine.vision.chunks import Chunk, extracting
 from engine.vision.detection import face_detector
 from engine.vision.mouths import opening
 
@@ -53,7 +53,8 @@ class Sample:
 
 def measure(video: Path) -> Sample:
     clip = engine.open_clip(video)
-    chunk = next(extract_chunks(clip, face_detector(find(YUNET).path), ignore))
+    with extracting(clip, face_detector(find(YUNET).path), ignore) as chunks:
+        chunk = next(chunks)
     spectra = np.concatenate(list(measure_spectra(clip.sound_blocks(SAMPLE_RATE_HZ))))
     return Sample(chunk, spectra[: round(len(chunk) / chunk.rate_hz * RATE_HZ)])
 

@@ -53,7 +53,7 @@ DEMOS = {
         Demo(
             "crossing",
             "Crossing paths",
-            "A hard case: two balls, both heard, change sides. Timing alone may confuse them.",
+            "Two balls, both heard, change sides, and one passes behind the other.",
             {"kind": "crossing", "seed": 1, "duration_s": 10},
         ),
         Demo(

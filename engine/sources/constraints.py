@@ -32,17 +32,17 @@ class Restricted:
 
 
 def _restricted(chunk: Chunk, select: Selection) -> Chunk:
-    faces, views, pictures = [], [], []
+    faces, views, stills = [], [], []
     for face in chunk.faces:
         head = Head.of(chunk, face)
         if select(chunk, np.arange(len(chunk))[face.frames], head.centres_px[None], head.radius_px[None])[0]:
             faces.append(face)
-    for points, picture in zip(chunk.views, chunk.pictures, strict=True):
+    for points, still in zip(chunk.views, chunk.stills, strict=True):
         kept = points[select(chunk, points.frames, points.paths_px.astype(np.float32), np.zeros(len(points)))]
         if len(kept):
             views.append(replace(kept, prior=kept.prior / kept.prior.sum()))
-            pictures.append(picture)
-    return replace(chunk, faces=tuple(faces), views=tuple(views), pictures=tuple(pictures))
+            stills.append(still)
+    return replace(chunk, faces=tuple(faces), views=tuple(views), stills=tuple(stills))
 
 
 def under_strokes(chunks: Iterable[Chunk], strokes: Sequence[Stroke]) -> Iterable[Chunk]:

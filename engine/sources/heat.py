@@ -37,9 +37,8 @@ class HeatPainter:
         self._parts.append(part := MapSequence.of(chunk.times_s[frames], maps))
         best = max((each.evidence for each in hypotheses), default=-math.inf)
         if chunk.views and best > self._strongest:
-            shown = chunk.views[0].frames
-            heat = part.at(chunk.times_s[shown[len(shown) // 2]])
-            self._strongest, self.diagnostics = best, SynchronyDiagnostics(chunk.pictures[0], heat)
+            still, self._strongest = chunk.stills[0], best
+            self.diagnostics = SynchronyDiagnostics(still.rgb, part.at(chunk.times_s[still.frame]))
 
 
 def _heat_maps(

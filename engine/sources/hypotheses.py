@@ -40,7 +40,7 @@ class Hypothesizer:
         voice = voice_over_time(self._audio, heard_s)
         people, named, faint = self._people(chunk, voice), list[Hypothesis](), list[Hypothesis]()
         talking = np.max([np.zeros(len(chunk)), *(each.belief * each.seen for each in people)], axis=0)
-        for points, picture in zip(chunk.views, chunk.pictures, strict=True):
+        for points, still in zip(chunk.views, chunk.stills, strict=True):
             frames = points.frames
             if np.quantile((voice * talking)[frames], 0.05) > FOLLOWS_TALKER:
                 continue  # anything found here would only follow a talker
@@ -57,7 +57,7 @@ class Hypothesizer:
             things = [each for each in things if not _given_to_person(each, people, voice)]
             things = stitched(things, chunk.rate_hz)
             clear = [each for each in things if each is things[0] or each.evidence > 0]
-            named += self._things.identify(clear, picture, frames[len(frames) // 2])
+            named += self._things.identify(clear, still)
             faint += [each for each in things if each not in clear]
         claimed = np.max([np.zeros(len(chunk)), *(each.belief for each in named)], axis=0)
         people = [_giving_way(each, claimed, chunk.rate_hz) for each in people]

@@ -9,8 +9,8 @@ import numpy as np
 
 from engine.sources.hypothesis import Hypothesis, Identity
 from engine.sources.merging import boxes_meet
-from engine.vision.appearance import SAME_DISTANCE, describe_regions, distance
-from engine.vision.chunks import Chunk
+from engine.vision.appearance import SAME_THING_DISTANCE, describe_thing, distance
+from engine.vision.chunks import Chunk, Still
 from engine.vision.identities import REMEMBERED
 
 
@@ -29,18 +29,15 @@ class ThingTracker:
         self._known: dict[Identity, _Known] = {}
         self._numbers = itertools.count()
 
-    def identify(self, things: list[Hypothesis], picture: np.ndarray, frame: int) -> list[Hypothesis]:
-        """Each is the thing that was just there, or the best lookalike that is not known to be elsewhere.
-
-        `picture` shows the things of one view at `frame`.
-        """
+    def identify(self, things: list[Hypothesis], still: Still) -> list[Hypothesis]:
+        """Each is the thing that was just there, or the best lookalike that is not known to be elsewhere."""
         unmet, named = dict(self._known), []
         for thing in things:
-            box_px = thing.boxes[frame] * np.tile(picture.shape[1::-1], 2)
-            seen = _Known(describe_regions(picture, box_px[None]), thing.boxes[0])
+            box_px = thing.boxes[still.frame] * np.tile(still.rgb.shape[1::-1], 2)
+            seen = _Known(describe_thing(still.rgb, box_px), thing.boxes[0])
             distances = {identity: _distance(known, seen) for identity, known in unmet.items()}
             identity = min(distances, key=distances.__getitem__, default=None)
-            if identity is None or distances[identity] > SAME_DISTANCE:
+            if identity is None or distances[identity] > SAME_THING_DISTANCE:
                 identity = Identity("object", next(self._numbers))
             unmet.pop(identity, None)
             self._known.pop(identity, None)

@@ -7,9 +7,9 @@ import numpy as np
 
 from engine.vision.detection import Detection
 
-SAME_DISTANCE = (
-    0.22  # one person is nearly always within half of this, and two people rarely within all of it
-)
+# One person is nearly always within half of this, and two people rarely within all of it.
+SAME_DISTANCE = 0.22
+SAME_THING_DISTANCE = 0.33  # about one in twenty pairs of different things is this alike
 _BINS, _RANGES = [10, 8, 8], [0, 256, 96, 168, 92, 180]  # of L, a and b: most of what cameras record
 _FACE_CELLS = 24
 # Cheeks, hair, shoulders and chest, as x0, y0, x1, y1 in heights of the face from its centre.
@@ -32,6 +32,14 @@ def describe_regions(rgb: np.ndarray, boxes_px: np.ndarray) -> np.ndarray:
         blur = np.eye(count) + 0.2 * (np.eye(count, k=1) + np.eye(count, k=-1))
         histograms = np.moveaxis(np.moveaxis(histograms, axis, -1) @ (blur / blur.sum(axis=0)).T, -1, axis)
     return histograms.reshape(len(boxes_px), -1).astype(np.float32)
+
+
+def describe_thing(rgb: np.ndarray, box_px: np.ndarray) -> np.ndarray:
+    """Colours count less the more common they are around the box, as a cut may change the background."""
+    margins_px = np.outer([-1, 1], box_px[2:] - box_px[:2]).ravel()
+    own, around = describe_regions(rgb, np.array([box_px, box_px + margins_px]))
+    weighted = own * (own / (own + around + 1e-9)) ** 6
+    return weighted[None] * own.sum() / (weighted.sum() + 1e-12)
 
 
 def describe_person(rgb: np.ndarray, face: Detection) -> np.ndarray:

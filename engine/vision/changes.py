@@ -17,7 +17,7 @@ from engine.series import even_slices
 from engine.vision import shots
 from engine.vision.detection import FaceDetector
 from engine.vision.faces import FaceTracker, FaceTracklet
-from engine.vision.flow import CoarseFlow
+from engine.vision.flow import CoarseFlow, camera_flow
 from engine.vision.frames import Frame, analysis_rate_hz, halved, read_frames, work_size_px
 
 CHUNK_S = 12.0  # long enough for a weak source to beat chance
@@ -33,6 +33,8 @@ class Changes:
     ----------
     pictures : (T, H, W) grey at the work size, and at half of it. `thumbnails` have an eighth.
     flow, residual : (T, H/4, W/4, …) from `CoarseFlow`; zero at a cut or a flash.
+    camera : (T, 2) the flow of most of the picture.
+    chroma : (T, H/4, W/4, 2) U and V.
     breaks : (T,) the cuts, flashes and dissolves.
     repeats : (T,) the frames that only repeat the one before.
     colours : RGB at the work size, by frame: each cut's, and two a second.
@@ -42,7 +44,9 @@ class Changes:
     pictures: tuple[np.ndarray, np.ndarray]
     thumbnails: np.ndarray
     flow: np.ndarray
+    camera: np.ndarray
     residual: np.ndarray
+    chroma: np.ndarray
     breaks: np.ndarray
     repeats: np.ndarray
     colours: dict[int, np.ndarray]
@@ -95,7 +99,8 @@ class _Gatherer:
         self._faces.add(frame, is_break)
         if is_break or self.count % _STEP_FRAMES == 0:
             self._colours[self.count] = frame.rgb(self._size_px)
-        row = frame.grey, now, halved(halved(now)), flow, residual, is_break, cv2.norm(now, before)
+        maps = flow, residual, frame.coarse_chroma()
+        row = frame.grey, now, halved(halved(now)), *maps, is_break, cv2.norm(now, before)
         self._columns = self._columns or [
             np.empty((self._most_frames, *np.shape(each)), np.asarray(each).dtype) for each in row
         ]
@@ -104,14 +109,14 @@ class _Gatherer:
         self._before, self.count = now, self.count + 1
 
     def take(self, start_s: float) -> Changes:
-        grey, half, thumbnails, flow, residual, breaks, differences = (
+        grey, half, thumbnails, flow, residual, chroma, breaks, differences = (
             column[: self.count] for column in self._columns
         )
         flow[breaks] = residual[breaks] = 0
         repeats = shots.find_repeats(differences)
         breaks[self._dissolves(thumbnails)] = True
-        pictures, faces = (grey, half), self._faces.take(breaks, repeats)
-        return Changes(start_s, pictures, thumbnails, flow, residual, breaks, repeats, self._colours, faces)
+        faces, maps = self._faces.take(breaks, repeats), (flow, camera_flow(flow), residual, chroma)
+        return Changes(start_s, (grey, half), thumbnails, *maps, breaks, repeats, self._colours, faces)
 
     def _dissolves(self, thumbnails: np.ndarray) -> np.ndarray:
         """One that the last chunk ended too soon to see is put at this one's first frame."""

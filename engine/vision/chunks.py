@@ -15,13 +15,19 @@ from engine.vision import shots
 from engine.vision.changes import Changes, measuring
 from engine.vision.detection import FaceDetector
 from engine.vision.faces import FaceTracklet
-from engine.vision.flow import CELL_PX, camera_flow
+from engine.vision.flow import CELL_PX
 from engine.vision.frames import analysis_rate_hz, halved, work_size_px
 from engine.vision.points import Points
 
 SHORTEST_VIEW_S = 1.0
 MOTION_CELL_PX = 2 * CELL_PX
 LEVELS_PER_PX = 2.0  # the change in grey levels that a speed of one pixel a frame counts as
+
+
+@dataclass(frozen=True, eq=False)
+class Still:
+    frame: int
+    rgb: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +38,7 @@ class Chunk:
     ----------
     size_px : the work size, in whose pixels the points move.
     cuts : (T,) whether a frame starts a new shot.
-    views, pictures : the point tracklets of each view, and one RGB frame of it, from its middle.
+    views, stills : the point tracklets of each view, and one frame of it, from near its middle.
     motion : (T, H/8, W/8) float16: the change that flow leaves, plus the speed against the camera.
     """
 
@@ -42,7 +48,7 @@ class Chunk:
     cuts: np.ndarray
     faces: tuple[FaceTracklet, ...]
     views: tuple[Points, ...]
-    pictures: tuple[np.ndarray, ...]
+    stills: tuple[Still, ...]
     motion: np.ndarray
 
     def __len__(self) -> int:
@@ -74,22 +80,17 @@ def extracting(clip: Clip, detector: FaceDetector, progress: Progress) -> Iterat
         yield chunks(steps)
 
 
-def extract_chunks(clip: Clip, detector: FaceDetector, progress: Progress) -> Iterator[Chunk]:
-    with extracting(clip, detector, progress) as chunks:
-        yield from chunks
-
-
 def _chunk(clip: Clip, changes: Changes, *, for_lips: bool) -> Chunk:
     from engine.vision.point_tracker import View, track_points  # numba loads while frames are decoded
 
     rate_hz, numbers = analysis_rate_hz(clip), shots.group_views(changes.thumbnails, changes.breaks)
-    views, pictures = [], []
+    views, stills = [], []
     for number in np.flatnonzero(np.bincount(numbers) >= max(3, SHORTEST_VIEW_S * rate_hz)):
         frames = np.flatnonzero(numbers == number)
         views.append(track_points(View.of(changes, frames, rate_hz), for_lips=for_lips))
         middle = frames[len(frames) // 2]
         nearest = min(changes.colours, key=lambda t: (numbers[t] != number, abs(t - middle)))
-        pictures.append(changes.colours[nearest])
+        stills.append(Still(nearest, changes.colours[nearest]))
     return Chunk(
         changes.start_s + np.arange(len(numbers)) / rate_hz,
         rate_hz,
@@ -97,7 +98,7 @@ def _chunk(clip: Clip, changes: Changes, *, for_lips: bool) -> Chunk:
         shots.without_flashes(changes.breaks, numbers, rate_hz),
         changes.faces,
         tuple(views),
-        tuple(pictures),
+        tuple(stills),
         _motion(changes),
     )
 
@@ -105,7 +106,7 @@ def _chunk(clip: Clip, changes: Changes, *, for_lips: bool) -> Chunk:
 def _motion(changes: Changes) -> np.ndarray:
     count, height, width = changes.residual.shape
     # The frames are stacked into one tall picture, which OpenCV takes in one call.
-    flows = zip(np.moveaxis(changes.flow, -1, 0), camera_flow(changes.flow).T, strict=True)
+    flows = zip(np.moveaxis(changes.flow, -1, 0), changes.camera.T, strict=True)
     speed = cv2.magnitude(*((own - camera[:, None, None]).reshape(-1, width) for own, camera in flows))
     cells = halved(cv2.scaleAdd(speed, LEVELS_PER_PX, changes.residual.reshape(-1, width)))
     motion = shots.bridged(cells.reshape(count, height // 2, -1), changes.breaks, changes.repeats)

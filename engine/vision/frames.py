@@ -38,6 +38,12 @@ class Frame:
         chroma = [cv2.resize(plane, (size_px[0] // 2, size_px[1] // 2)) for plane in self.chroma]
         return cv2.cvtColorTwoPlane(cv2.resize(luma, size_px), cv2.merge(chroma), cv2.COLOR_YUV2RGB_NV12)
 
+    def coarse_chroma(self) -> np.ndarray:
+        """(H/4, W/4, 2) U and V at a quarter of the work size."""
+        height, width = self.grey.shape
+        planes = [halved(cv2.resize(plane, (width // 2, height // 2))) for plane in self.chroma]
+        return cv2.blur(cv2.merge(planes), (3, 3))
+
 
 def analysis_rate_hz(clip: Clip) -> float:
     return clip.fps / math.ceil(clip.fps / FASTEST_HZ)

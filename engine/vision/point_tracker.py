@@ -21,6 +21,7 @@ from engine.vision.shots import bridged
 GRID_PX = 8
 # Of small patches, and of patches twice as wide. More gain nothing, except on the lips of a missed face.
 COUNTS, COUNTS_FOR_LIPS = (200, 80), (320, 80)
+SEEDED_AT = (1 / 2, 1 / 3)  # of the view, for each size, so that a thing that is hidden once has points
 RIDGE = 0.7
 MEMORY_S = 0.6  # beyond this, a series resembles itself only through rhythm
 # A mouth that opens drops, grows taller, darkens and gains level edges.
@@ -31,13 +32,15 @@ _OPENS = {patches.SHIFT_Y: 0.9, patches.STRETCH_Y: 1.0, patches.BRIGHTNESS: -0.7
 class View:
     """The frames of a chunk that one camera set-up shows, however often the picture cuts away from it.
 
-    `pictures` are at the work size and at half of it; `flow` and `residual` are those of `CoarseFlow`.
+    Its arrays are those of `Changes`.
     """
 
     frames: np.ndarray
     pictures: tuple[np.ndarray, np.ndarray]
     flow: np.ndarray
+    camera: np.ndarray
     residual: np.ndarray
+    chroma: np.ndarray
     breaks: np.ndarray
     repeats: np.ndarray
     rate_hz: float
@@ -46,7 +49,7 @@ class View:
     def of(cls, changes: Changes, frames: np.ndarray, rate_hz: float) -> View:
         own = slice(None) if len(frames) == len(changes.breaks) else frames  # a slice copies nothing
         (grey, half), starts = changes.pictures, changes.breaks[frames] | (frames == 0)
-        maps = changes.flow[own], changes.residual[own]
+        maps = changes.flow[own], changes.camera[own], changes.residual[own], changes.chroma[own]
         return cls(frames, (grey[own], half[own]), *maps, starts, changes.repeats[own], rate_hz)
 
 
@@ -61,7 +64,8 @@ def compile_kernels() -> None:
     """Has numba compile now what the first analysis after installing would wait for."""
     still, flags = np.zeros((3, 64, 64), np.uint8), np.zeros(3, bool)
     flow = np.zeros((3, 16, 16, 2), np.float32)
-    track_points(View(np.arange(3), (still, still[:, :32, :32]), flow, flow[..., 0], flags, flags, 25))
+    maps = flow, camera_flow(flow), flow[..., 0], flow.astype(np.uint8)
+    track_points(View(np.arange(3), (still, still[:, :32, :32]), *maps, flags, flags, 25))
 
 
 def _track_level(
@@ -70,7 +74,8 @@ def _track_level(
     shrink, size_px = 2**level, view.pictures[0].shape[:0:-1]
     step_px = GRID_PX * shrink
     grid = np.meshgrid(*(np.arange(step_px / 2, side, step_px, dtype=np.float32) for side in size_px))
-    paths_px = advect(view.flow, np.stack(grid, axis=-1).reshape(-1, 2), len(view.frames) // 2)
+    seeds_px, frame = np.stack(grid, axis=-1).reshape(-1, 2), int(SEEDED_AT[level] * len(view.frames))
+    paths_px = advect(view.flow, view.camera, view.chroma, seeds_px, frame)
     busy = fluctuation(sampled_along(residual, paths_px), view.rate_hz)
     # Standing out from the surroundings counts too, or one busy corner would take every point.
     around = cv2.GaussianBlur(busy.reshape(grid[0].shape), (0, 0), 5 / shrink).ravel()
@@ -78,7 +83,7 @@ def _track_level(
 
     changes = patches.patch_changes(view.pictures[level], paths_px / shrink)
     changes[..., patches.SHIFT] *= shrink
-    changes[..., patches.SHIFT] += sampled_along(view.flow, paths_px) - camera_flow(view.flow)[:, None]
+    changes[..., patches.SHIFT] += sampled_along(view.flow, paths_px) - view.camera[:, None]
     changes = bridged(changes, view.breaks, view.repeats)
     series = _series(changes, view.rate_hz)
     covariances = autocovariance(series, math.ceil(MEMORY_S * view.rate_hz)).astype(np.float16)

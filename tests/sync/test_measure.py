@@ -19,7 +19,7 @@ from engine.sync.measure import measure_sync
 from engine.sync.model import jump_penalty, suspected_prior
 from engine.sync.search import EvidenceMap, best_path
 from engine.sync.verdict import verdict
-from engine.vision.chunks import extract_chunks
+from engine.vision.chunks import extracting
 from engine.vision.detection import face_detector
 from tests.footage import as_read_ms, features_of, sound_of
 
@@ -28,9 +28,8 @@ SCENE = Scene("talker", seed=5, duration_s=30, size_px=(320, 180))
 
 @pytest.fixture(scope="module")
 def measured(scene_file):
-    chunks = list(
-        extract_chunks(engine.open_clip(scene_file(SCENE)), face_detector(find(YUNET).path), ignore)
-    )
+    with extracting(engine.open_clip(scene_file(SCENE)), face_detector(find(YUNET).path), ignore) as made:
+        chunks = list(made)
 
     def offset_with(without=None, **changes):
         shown = [replace(chunk, **without or {}) for chunk in chunks]

@@ -7,7 +7,7 @@ import engine
 from engine.models import YUNET, find
 from engine.progress import ignore
 from engine.vision.cascade import face_windows
-from engine.vision.chunks import extract_chunks
+from engine.vision.chunks import extracting
 from engine.vision.detection import Cascade, YuNet
 from tests.footage import holds
 
@@ -45,7 +45,8 @@ def test_a_face_is_found_in_any_skin_and_any_film(detector, look):
 
 def test_a_swaying_face_is_followed(detector, scene_file, small_scene):
     scene = small_scene("talker")
-    (chunk,) = extract_chunks(engine.open_clip(scene_file(scene)), detector, ignore)
+    with extracting(engine.open_clip(scene_file(scene)), detector, ignore) as chunks:
+        (chunk,) = chunks
     face = max(chunk.faces, key=lambda each: each.confidence)
     assert face.frames == slice(0, len(chunk))
     assert all(holds(face.boxes[t], scene.boxes_at(chunk.times_s[t])[0]) for t in range(0, len(chunk), 10))

@@ -3,8 +3,6 @@ import numpy as np
 import pytest
 
 from engine.vision import patches
-from engine.vision.flow import camera_flow
-from engine.vision.paths import advect, sampled_along
 
 CENTRE = np.full((2, 1, 2), 32.0)
 
@@ -42,10 +40,3 @@ def test_a_point_far_outside_the_picture_reads_its_border():
     frames = pair(texture(2), [[1, 0, 0.5], [0, 1, 0]])
     far, border = (patches.patch_changes(frames, np.full((2, 1, 2), at)) for at in (-1e6, 8.0))
     assert (far == border).all()
-
-
-def test_points_go_with_the_flow_both_ways_from_their_frame():
-    flow = np.broadcast_to(np.float32([2, -1]), (9, 16, 20, 2)).copy()
-    paths = advect(flow, np.float32([[40, 30]]), 4)
-    assert paths[:, 0] == pytest.approx(np.add([40, 30], np.outer(np.arange(-4, 5), [2, -1])))
-    assert sampled_along(flow, paths)[:, 0] == pytest.approx(camera_flow(flow))

@@ -6,12 +6,13 @@ import engine
 from engine.progress import ignore
 from engine.scenes import Scene
 from engine.vision import shots
-from engine.vision.chunks import extract_chunks
+from engine.vision.chunks import extracting
 from engine.vision.detection import Cascade
 
 
 def chunks_of(path, progress=ignore, **part):
-    return list(extract_chunks(engine.open_clip(path, **part), Cascade(), progress))
+    with extracting(engine.open_clip(path, **part), Cascade(), progress) as chunks:
+        return list(chunks)
 
 
 def picture(seed):

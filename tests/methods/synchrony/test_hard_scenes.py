@@ -8,6 +8,7 @@ import engine
 from engine.evaluation.metrics import iou
 from engine.media.encode import write_video
 from engine.scenes import SOUND_RATE_HZ, Scene
+from engine.scenes.demos import DEMOS
 from tests.footage import filmed, holds
 
 FPS, LENGTH_S = 25, 6
@@ -74,6 +75,24 @@ def test_a_thing_that_a_board_passes_stays_one_source(scene_file, kind):
     for time_s in (2, 8):
         assert source.sounds_at(time_s)
         assert holds(scene.boxes_at(time_s)[0], source.box_at(time_s))
+
+
+@pytest.mark.parametrize(
+    "scene", [DEMOS["crossing"].scene, Scene("crossing", 9402, 10)], ids=["demo", "other"]
+)
+def test_two_balls_that_cross_are_two_sources_and_do_not_swap(scene_file, scene):
+    sources, times_s = engine.locate(scene_file(scene)).sources, (1, 3, 7, 9)
+    assert len(sources) == 2
+    assert all(source.sounds_at(time_s) for source in sources for time_s in times_s)
+    for ball in (0, 1):
+        assert any(all(holds(scene.boxes_at(t)[ball], each.box_at(t)) for t in times_s) for each in sources)
+
+
+@pytest.mark.parametrize("seed", [9401, 9404])
+def test_a_ball_is_known_again_against_another_background(scene_file, seed):
+    (source,) = engine.locate(scene_file(Scene("ball", seed, 10, cut_s=5))).sources
+    assert source.sounds_at(2)
+    assert source.sounds_at(8)
 
 
 @pytest.mark.parametrize(
