@@ -14,12 +14,13 @@ import numpy as np
 
 import engine
 from engine.audio.level import frame_energy
-from engine.methods.paper_footage import PaperFootage, greys, one_blas_thread
+from engine.methods.paper_footage import PaperFootage, greys
 from engine.methods.registry import find_method
 from engine.methods.sparse.analysis import intervals, problem
 from engine.methods.sparse.pursuit import basis_pursuit
 from engine.methods.sparse.settings import SparseSettings
 from engine.methods.sparse.wavelets import WaveletTransform
+from engine.parallel import one_blas_thread
 from engine.progress import ignore
 from engine.scenes import Scene
 

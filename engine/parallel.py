@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import wraps
 from queue import SimpleQueue
 from threading import Lock, Thread
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 import cv2
 from threadpoolctl import threadpool_limits
 
+from engine.progress import Progress, Update, ignore
+
+P = ParamSpec("P")
 Item = TypeVar("Item")
 Made = TypeVar("Made")
 
+_MOST_THREADS = 8  # more would only wait for the interpreter lock
 _lock = Lock()
 _pipelines: list[int] = []  # for each that is running, the cores that OpenCV had before the first
 
@@ -39,12 +44,29 @@ def pipelined() -> Iterator[None]:
             cv2.setNumThreads(1 if _pipelines else before)
 
 
-def side_by_side(work: Callable[[Item], Made], items: Iterable[Item]) -> list[Made]:
+def one_blas_thread(function: Callable[P, Made]) -> Callable[P, Made]:
+    """For work on many small matrices, where BLAS's threads wait for each other longer than they work."""
+
+    @wraps(function)
+    def limited(*args: P.args, **kwargs: P.kwargs) -> Made:
+        with threadpool_limits(1, "blas"):
+            return function(*args, **kwargs)
+
+    return limited
+
+
+def side_by_side(
+    work: Callable[[Item], Made], items: Collection[Item], progress: Progress = ignore, stage: str = ""
+) -> list[Made]:
     """`work` done on each item, on all cores."""
-    if cores() == 1:
-        return list(map(work, items))
-    with ThreadPoolExecutor(cores()) as pool:
-        return list(pool.map(work, items))
+    pool, results = ThreadPoolExecutor(min(cores(), _MOST_THREADS)), []
+    try:
+        for result in (map if cores() == 1 else pool.map)(work, items):
+            results.append(result)
+            progress(Update(len(results) / len(items), stage))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return results
 
 
 @contextmanager

@@ -83,9 +83,9 @@ def is_better_side_by_side(videos: Sequence[Path]) -> bool:
     sizes = [video.stat().st_size for video in videos if os.path.isfile(video)]  # noqa: PTH113 - never raises
     if len(sizes) < _FEWEST_SIDE_BY_SIDE or 2 * max(sizes) > sum(sizes):
         return False
-    from engine.screening.executors import usable_cores
+    from engine.parallel import cores
 
-    return usable_cores() > 1
+    return cores() > 1
 
 
 def _in_turn(calls: dict[Path, _Call], quiet: bool) -> Generator[tuple[Path, Outcome]]:

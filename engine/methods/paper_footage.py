@@ -2,25 +2,17 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import ParamSpec, TypeVar
 
 import cv2
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from engine.errors import AnalysisError, LimitError
 from engine.media import Clip
-from engine.parallel import cores
 from engine.progress import Progress, Update
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 FASTEST_HZ = 31.0  # the papers count in frames of ordinary video
 SHORTEST_SIDE_PX = 32
@@ -80,29 +72,5 @@ class PaperFootage:
             raise AnalysisError(f"The sound of {self.clip.name} is silent in this range.")
 
 
-def one_blas_thread(function: Callable[P, T]) -> Callable[P, T]:
-    """For work on many small matrices, where BLAS's threads wait for each other longer than they work."""
-
-    @functools.wraps(function)
-    def limited(*args: P.args, **kwargs: P.kwargs) -> T:
-        with threadpool_limits(1, "blas"):
-            return function(*args, **kwargs)
-
-    return limited
-
-
 def greys(frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
     return (cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in frames)
-
-
-def on_all_cores(work: Callable[[int], T], count: int, progress: Progress, stage: str) -> list[T]:
-    """`work` for each of 0 to `count` − 1, in threads: it must spend its time outside the interpreter."""
-    pool = ThreadPoolExecutor(min(8, cores()))
-    try:
-        results = []
-        for result in pool.map(work, range(count)):
-            results.append(result)
-            progress(Update(len(results) / count, stage))
-        return results
-    finally:
-        pool.shutdown(cancel_futures=True)

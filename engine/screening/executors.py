@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import os
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,6 +14,7 @@ from typing import Any
 import psutil
 
 from engine.errors import InputError, SoundsightError
+from engine.parallel import cores
 from engine.version import full_version
 from engine.workers import Crashed, Pool, WorkerRules
 
@@ -32,16 +32,12 @@ class Executor:
     crashes: tuple[type[Exception], ...]
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 @contextmanager
 def on_this_machine(jobs: int, workers: int | None = None) -> Iterator[Executor]:
     """By default a process for each core, as far as memory and `jobs` go. Spare cores become threads."""
-    cores = workers or usable_cores()
-    workers = workers or max(1, min(cores, jobs, psutil.virtual_memory().available // _WORKER_BYTES))
-    pool = _pool(workers, threads=cores // workers)
+    usable = workers or cores()
+    workers = workers or max(1, min(usable, jobs, psutil.virtual_memory().available // _WORKER_BYTES))
+    pool = _pool(workers, threads=usable // workers)
     with ThreadPoolExecutor(workers) as threads:
         try:
             yield Executor(lambda call: threads.submit(_run, pool, call), workers, (SoundsightError,))

@@ -27,7 +27,7 @@ def test_videos_side_by_side_give_what_they_give_in_turn(soundsight, monkeypatch
     names = [str(shutil.copyfile("clip.mp4", f"{stem}.mp4")) for stem in "cab"]
     printed = {}
     for cores in (1, 2):
-        monkeypatch.setattr("engine.screening.executors.usable_cores", lambda cores=cores: cores)
+        monkeypatch.setattr("cv2.getNumThreads", lambda cores=cores: cores)
         assert batch.is_better_side_by_side([Path(name) for name in (*names, "bad.mp4")]) == (cores == 2)
         printed[cores] = soundsight("track", names[0], "bad.mp4", *names[1:], "--json", status=1).output
     assert printed[2] == printed[1]

@@ -15,8 +15,8 @@ from engine.methods.appearance.model import AppearanceModel, Learner
 from engine.methods.appearance.patches import components, cut
 from engine.methods.appearance.paths import motion_paths
 from engine.methods.appearance.settings import AppearanceSettings
-from engine.methods.paper_footage import one_blas_thread
 from engine.methods.paper_maps import paper_location
+from engine.parallel import one_blas_thread
 from engine.progress import Progress, Update, between
 from engine.results import Location, MapSequence, Source
 from engine.results.diagnostics import AppearanceDiagnostics

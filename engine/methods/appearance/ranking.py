@@ -13,7 +13,7 @@ from engine.media import Clip
 from engine.methods.appearance.model import Learner
 from engine.methods.appearance.patches import cut
 from engine.methods.appearance.settings import AppearanceSettings
-from engine.methods.paper_footage import one_blas_thread
+from engine.parallel import one_blas_thread
 from engine.progress import Progress, Update, between, ignore
 from engine.results.regions import RegionScore, checked_boxes
 

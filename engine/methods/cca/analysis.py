@@ -9,8 +9,9 @@ from engine.media import Clip
 from engine.methods.cca.canonical import canonical_pairs
 from engine.methods.cca.features import fewest_frames, measure
 from engine.methods.cca.settings import CcaSettings
-from engine.methods.paper_footage import PaperFootage, one_blas_thread
+from engine.methods.paper_footage import PaperFootage
 from engine.methods.paper_maps import paper_location, smoothed, source_from_heat, to_heat
+from engine.parallel import one_blas_thread
 from engine.progress import Progress, Update, between
 from engine.results import Location, MapSequence
 from engine.results.diagnostics import CcaDiagnostics

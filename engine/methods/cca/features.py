@@ -13,7 +13,8 @@ from engine.audio.spectra import mfccs
 from engine.methods.cca.flow import motion_fields
 from engine.methods.cca.regions import Regions, cut, motion_kinds
 from engine.methods.cca.settings import FeatureSettings
-from engine.methods.paper_footage import PaperFootage, on_all_cores
+from engine.methods.paper_footage import PaperFootage
+from engine.parallel import side_by_side
 from engine.progress import Progress, Update, between
 
 SPARE_FRAMES = 2  # with no more frames than series, any two sets correlate perfectly
@@ -95,9 +96,9 @@ def _segment(
     """Each frame's regions, and the index and pictures of one frame. The bulky frames and flow end here."""
     frames = footage.held(between(progress, 0, 0.05), fewest=fewest)
     fields = motion_fields(frames, between(progress, 0.05, 0.25))
-    regions = on_all_cores(
+    regions = side_by_side(
         lambda index: cut(frames[index], fields, index, settings),
-        len(frames),
+        range(len(frames)),
         between(progress, 0.25, 0.95),
         "Cutting frames into regions",
     )

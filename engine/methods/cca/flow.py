@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from engine.methods.paper_footage import greys, on_all_cores
+from engine.methods.paper_footage import greys
+from engine.parallel import side_by_side
 from engine.progress import Progress
 from engine.vision.dense_flow import flow_between, magnitude
 
@@ -52,7 +53,7 @@ def motion_fields(frames: Sequence[np.ndarray], progress: Progress) -> dict[str,
         ahead, behind = (flow_between(grey[before + 1], grey[other]) for other in (before + 2, before))
         return packed(ahead), packed(ahead + behind)
 
-    inner = on_all_cores(around, len(grey) - 2, progress, "Measuring motion")
+    inner = side_by_side(around, range(len(grey) - 2), progress, "Measuring motion")
     # The first and last frames lack a neighbour, and take that of the frame beside them.
     velocity, acceleration = zip(inner[0], *inner, inner[-1], strict=True)
     return {"velocity": FlowField.of(velocity), "acceleration": FlowField.of(acceleration)}

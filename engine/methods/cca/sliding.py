@@ -11,7 +11,8 @@ from engine.media import Clip
 from engine.methods.cca.canonical import orthonormal
 from engine.methods.cca.features import fewest_frames, measure
 from engine.methods.cca.settings import CcaSyncSettings
-from engine.methods.paper_footage import PaperFootage, one_blas_thread
+from engine.methods.paper_footage import PaperFootage
+from engine.parallel import one_blas_thread
 from engine.progress import Progress, Update, between
 from engine.results import Offset, OffsetPiece
 

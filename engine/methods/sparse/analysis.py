@@ -12,11 +12,12 @@ import numpy as np
 from engine.audio.level import frame_energy
 from engine.errors import AnalysisError
 from engine.media import Clip
-from engine.methods.paper_footage import SILENT_RMS, STILL_LEVELS, PaperFootage, one_blas_thread
+from engine.methods.paper_footage import SILENT_RMS, STILL_LEVELS, PaperFootage
 from engine.methods.paper_maps import blurred, paper_location, smoothed, source_from_heat, to_heat
 from engine.methods.sparse.pursuit import basis_pursuit
 from engine.methods.sparse.settings import SparseSettings
 from engine.methods.sparse.wavelets import WaveletTransform
+from engine.parallel import one_blas_thread
 from engine.progress import Progress, between
 from engine.results import Location
 from engine.results.diagnostics import SparseDiagnostics
