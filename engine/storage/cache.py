@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import math
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import IO, Any, TypeVar
 from zipfile import ZipFile
+from zlib import crc32
 
 import cv2
 import numpy as np
@@ -30,8 +30,7 @@ Result = TypeVar("Result", bound=Location | Offset | MapSequence)
 
 DEFAULT_SIZE_MB = 2000
 _SUFFIX = ".result"
-_SLACK = 0.01  # of its size, by which a process may overfill a cache
-_untrimmed_bytes: dict[Path, float] = {}
+_SLACK = 0.01  # of its size, by which a cache is overfull on average when it is trimmed
 
 
 @dataclass(frozen=True)
@@ -76,12 +75,11 @@ class Cache:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with whole_or_nothing(self.folder / (key + _SUFFIX)) as draft, draft.open("wb") as file:
                 write(file)
-                # Trimming lists the whole folder, and a long clip's masks come in thousands of small files.
-                untrimmed = _untrimmed_bytes.get(self.folder, math.inf) + file.tell()
-            if untrimmed > _SLACK * self.size_mb * 1e6:
+                share = file.tell() / (_SLACK * self.size_mb * 1e6)
+            # Trimming lists the whole folder, and a long clip's masks come in thousands of small files.
+            # So each starts it with a chance that is in proportion to its size, drawn from its key.
+            if crc32(key.encode()) < share * 2**32:
                 self._trim()
-                untrimmed = 0
-            _untrimmed_bytes[self.folder] = untrimmed
 
     def _trim(self) -> None:
         files = {path: path.stat() for path in self.folder.glob("*" + _SUFFIX)}

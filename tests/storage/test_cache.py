@@ -100,3 +100,10 @@ def test_the_least_recently_used_goes_first(clip, runs, tmp_path):
         assert len(runs) == 3
         engine.locate(clip, max_offset_s=2)
         assert len(runs) == 4
+
+
+def test_many_small_entries_overfill_the_cache_only_a_little(tmp_path):
+    cache = Cache(tmp_path, size_mb=0.05)
+    for number in range(1500):
+        cache.keep(str(number), lambda file: file.write(bytes(100)))
+    assert 500 <= len(list(tmp_path.iterdir())) <= 530
