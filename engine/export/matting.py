@@ -35,7 +35,7 @@ def matte_of(frame: np.ndarray, soft: np.ndarray, level: float) -> Matte:
     shape, margin = frame.shape[:2], step * (COLOUR_REACH_PX + 3 * DOUBT_PX + 1)
     rows, columns = (  # they start on whole steps, so that the grid stays still
         slice(each.start // step * step, each.stop)
-        for each in window_around((soft > level).view(np.uint8), shape, margin)
+        for each in window_around(cv2.boundingRect((soft > level).view(np.uint8)), soft.shape, shape, margin)
     )
     alpha = cv2.threshold(resized_part(soft, shape, (rows, columns)), level, 255, cv2.THRESH_BINARY)[1]
     edge, colours = _refine_edge(frame[rows, columns], alpha, step)

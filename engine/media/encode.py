@@ -29,7 +29,7 @@ TIME_BASE = Fraction(1, 120_000)  # holds the frame times of 23.976, 25, 29.97 a
 LARGE_PIXELS = 2560 * 1440
 
 Image: TypeAlias = np.ndarray | Yuv | Inset
-"""H×W grey or H×W×3 RGB, in uint8; planes; or an inset, which is all that ProRes takes."""
+"""H×W grey or H×W×3 RGB, in uint8; planes; or an inset, which ProRes codes at the cost of its window."""
 
 
 @contextmanager
@@ -102,8 +102,7 @@ def write_video(
         raise MediaError(f"{Path(path).name} cannot be written: there is no frame in the range.")
     options = {"movflags": "+faststart"} if encoding.container == "mp4" else {}
     with writing(Path(path), encoding.container, options) as file:
-        writer = _ProResWriter if encoding.codec == "prores_ks" else _PictureWriter
-        picture = writer(file, encoding, fps, first_frame[1])
+        picture = _PictureWriter(file, encoding, fps, first_frame[1].shape)
         track = None
         if first_block is not None:
             track = _SoundWriter(file, encoding, sound_rate_hz, first_block, blocks)
@@ -124,8 +123,8 @@ def add_aac(file: OutputContainer, rate_hz: int, channels: int) -> av.AudioStrea
 
 
 class _PictureWriter:
-    def __init__(self, file: OutputContainer, encoding: Encoding, fps: float, first: Image) -> None:
-        self.file, self.encoding, shape = file, encoding, first.shape
+    def __init__(self, file: OutputContainer, encoding: Encoding, fps: float, shape: tuple[int, ...]) -> None:
+        self.file, self.encoding = file, encoding
         self.padding = (shape[0] % 2, shape[1] % 2) if encoding.pixel_format == "yuv420p" else (0, 0)
         rate = Fraction(fps).limit_denominator(1001)
         options = dict(encoding.options)
@@ -139,21 +138,33 @@ class _PictureWriter:
         encoder.thread_type = "SLICE" if shape[0] * shape[1] > LARGE_PIXELS else "AUTO"
         encoder.color_range = ColorRange.JPEG if encoding.pixel_format == "gray" else ColorRange.MPEG
         encoder.colorspace = encoder.color_primaries = encoder.color_trc = BT709
-        self.converter = VideoReformatter()
+        self.converter, self.insets = VideoReformatter(), InsetEncoder(encoding)
         self.frame_ticks = round(1 / (fps * TIME_BASE))
-        self.last_pts = -1
+        self.last_pts, self.waiting = -1, dict[int, Inset]()
 
     def write(self, time_s: float, image: Image) -> None:
-        frame = self._frame(image.whole() if isinstance(image, Inset) else image)
-        frame.pts, frame.time_base = self._pts(time_s), TIME_BASE
-        self._mux(self.stream.encode(frame))
+        self.last_pts = max(round(time_s / TIME_BASE), self.last_pts + 1)
+        if isinstance(image, Inset) and self.encoding.codec == "prores_ks":
+            self.waiting[self.last_pts] = image
+            if len(self.waiting) >= cores():
+                self._write_waiting()
+        else:
+            frame = self._frame(image.whole() if isinstance(image, Inset) else image)
+            frame.pts, frame.time_base = self.last_pts, TIME_BASE
+            self._mux(self.stream.encode(frame))
 
     def finish(self) -> None:
+        self._write_waiting()
         self._mux(self.stream.encode(None))
 
-    def _pts(self, time_s: float) -> int:
-        self.last_pts = max(round(time_s / TIME_BASE), self.last_pts + 1)
-        return self.last_pts
+    def _write_waiting(self) -> None:
+        """ProRes frames do not depend on each other, so each core codes its own."""
+        packets = list(map(av.Packet, side_by_side(self.insets, self.waiting.values())))
+        for pts, packet in zip(self.waiting, packets, strict=True):
+            packet.stream, packet.time_base, packet.is_keyframe = self.stream, TIME_BASE, True
+            packet.pts = packet.dts = pts
+        self._mux(packets)
+        self.waiting = {}
 
     def _frame(self, image: np.ndarray | Yuv) -> av.VideoFrame:
         wanted = self.encoding.pixel_format
@@ -170,27 +181,6 @@ class _PictureWriter:
         for packet in packets:
             packet.duration = self.frame_ticks
             self.file.mux(packet)
-
-
-class _ProResWriter(_PictureWriter):
-    """Its frames do not depend on each other, so each core codes its own."""
-
-    def __init__(self, file: OutputContainer, encoding: Encoding, fps: float, first: Image) -> None:
-        super().__init__(file, encoding, fps, first)
-        self.encoder, self.waiting = InsetEncoder(encoding, cast(Inset, first)), dict[int, Inset]()
-
-    def write(self, time_s: float, image: Image) -> None:
-        self.waiting[self._pts(time_s)] = cast(Inset, image)
-        if len(self.waiting) >= cores():
-            self.finish()
-
-    def finish(self) -> None:
-        packets = list(map(av.Packet, side_by_side(self.encoder, self.waiting.values())))
-        for pts, packet in zip(self.waiting, packets, strict=True):
-            packet.stream, packet.time_base, packet.is_keyframe = self.stream, TIME_BASE, True
-            packet.pts = packet.dts = pts
-        self._mux(packets)
-        self.waiting = {}
 
 
 class _SoundWriter:

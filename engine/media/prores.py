@@ -7,8 +7,9 @@ among those of a blank frame, and the bytes are the same as if the whole had bee
 from __future__ import annotations
 
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache
 from itertools import pairwise
 
 import av
@@ -53,21 +54,22 @@ class _CodedFrame:
 
 
 class InsetEncoder:
-    """For insets of the shape and kind of `first`. Several threads may call it at once."""
+    """Several threads may call it at once."""
 
-    def __init__(self, encoding: Encoding, first: Inset) -> None:
+    def __init__(self, encoding: Encoding) -> None:
         self._encoding = encoding
-        self._blank = self._coded(np.zeros_like(first.whole()))
+        self._blank = cache(lambda shape: self._coded(np.zeros(shape, np.uint8)))
 
     def __call__(self, inset: Inset) -> bytes:
         rows, columns = (
             slice(own.start // step * step, min(-(-own.stop // step) * step, side))
             for own, step, side in zip(inset.window, SLICE_SHAPE, inset.shape, strict=True)
         )
-        grid, left = list(map(list, self._blank.rows)), columns.start // SLICE_SHAPE[1]
+        blank = self._blank((*inset.shape, *inset.pixels.shape[2:]))
+        grid, left = list(map(list, blank.rows)), columns.start // SLICE_SHAPE[1]
         for number, row in enumerate(self._coded(inset.within((rows, columns))).rows):
             grid[rows.start // SLICE_SHAPE[0] + number][left : left + len(row)] = row
-        return _CodedFrame(self._blank.header, self._blank.slice_code, grid).packet()
+        return replace(blank, rows=grid).packet()
 
     def _coded(self, pixels: np.ndarray) -> _CodedFrame:
         return _CodedFrame.parse(encoded(pixels, self._encoding), len(pixels))

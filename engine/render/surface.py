@@ -29,9 +29,11 @@ class Surface:
 
     def blend(self, opacity: np.ndarray, paint: Colour | np.ndarray) -> None:
         """Cover it with a colour or an RGB image, by a uint8 `opacity`. Both images may have any size."""
+        if not (rectangle := cv2.boundingRect(opacity))[2]:
+            return
         inks = cv2.split(cv2.transform(np.array(paint, np.uint8, ndmin=3), self.from_rgb))
         for plane, ink in zip(self.planes, inks, strict=True):
-            window = window_around(opacity, plane.shape, 1)
+            window = window_around(rectangle, opacity.shape, plane.shape, 1)
             weight = resized_part(opacity, plane.shape, window)
             kept = cv2.multiply(plane[window], cv2.bitwise_not(weight), scale=1 / 255)
             if ink.size == 1:
@@ -70,10 +72,12 @@ class Surface:
             yield plane, plane.shape[1] / self.size_px[0], ink
 
 
-def window_around(image: np.ndarray, shape: tuple[int, ...], margin_px: int) -> Window:
-    """Holds all that is not 0 in a uint8 image, once that is resized to `shape`. It is never empty."""
-    x, y, width, height = cv2.boundingRect(image)
-    first, last = np.ceil(np.array([[y - 1, x - 1], [y + height + 1, x + width + 1]]) / image.shape * shape)
+def window_around(
+    rectangle: Sequence[int], was: tuple[int, ...], shape: tuple[int, ...], margin_px: int
+) -> Window:
+    """Holds a rectangle of an image, once that is resized from the shape `was`. It is never empty."""
+    x, y, width, height = rectangle
+    first, last = np.ceil(np.array([[y - 1, x - 1], [y + height + 1, x + width + 1]]) / was * shape)
     top, left, bottom, right = np.clip([first - margin_px, last + margin_px], 0, shape).astype(int).flat
     return slice(top, bottom), slice(left, right)
 

@@ -15,4 +15,4 @@ def test_an_inset_is_coded_to_the_same_bytes_as_its_whole_picture(shape, has_alp
     size = [each.stop - each.start for each in window] + [4] * has_alpha
     inset = Inset(random.integers(0, 256, size, np.uint8), window, shape)
     encoding = WITH_ALPHA if has_alpha else PRORES
-    assert InsetEncoder(encoding, inset)(inset) == encoded(inset.whole(), encoding)
+    assert InsetEncoder(encoding)(inset) == encoded(inset.whole(), encoding)
