@@ -96,4 +96,5 @@ def _fine(dino_folder: Path, sam_folder: Path) -> Segmenter:
     from engine.segment.fine import FineSegmenter
     from engine.segment.networks import Dino, Sam  # torch takes seconds to import
 
-    return FineSegmenter(Encoders(Dino(dino_folder), Sam(sam_folder, DETAILED_PX), Sam(sam_folder, QUICK_PX)))
+    sam = Sam(sam_folder, DETAILED_PX)
+    return FineSegmenter(Encoders(Dino(dino_folder), sam, sam.at_size(QUICK_PX)))

@@ -29,9 +29,10 @@ class Dino:
         columns = min(max(round((PATCHES * rgb.shape[1] / rgb.shape[0]) ** 0.5), 2), PATCHES // 2)
         rows = round(PATCHES / columns)
         pixels = normalized(rgb, (PATCH_PX * columns, PATCH_PX * rows)).to(self._model.device)
-        output = self._model(pixels, output_attentions=True)
-        features = torch.nn.functional.normalize(output.last_hidden_state[0, 1:], dim=1)
-        attention = output.attentions[-1][0, :, 0, 1:].mean(0)
+        with _half_precision():
+            output = self._model(pixels, output_attentions=True)
+        features = torch.nn.functional.normalize(output.last_hidden_state[0, 1:].float(), dim=1)
+        attention = output.attentions[-1][0, :, 0, 1:].float().mean(0)
         return Patches(
             features.cpu().numpy().reshape(rows, columns, -1), attention.cpu().numpy().reshape(rows, -1)
         )
@@ -45,11 +46,19 @@ class Sam:
         config = transformers.Sam2Config.from_pretrained(folder)
         config.prompt_encoder_config.image_size = self._side_px = side_px
         config.vision_config.backbone_feature_sizes = [[side_px // stride] * 2 for stride in (4, 8, 16)]
-        self._model = _loaded(transformers.Sam2Model, folder, config=config)
+        self._folder, self._model = folder, _loaded(transformers.Sam2Model, folder, config=config)
+
+    def at_size(self, side_px: int) -> Sam:
+        """The same network for another square, with no second copy of the weights."""
+        other = Sam(self._folder, side_px)
+        other._model.load_state_dict(self._model.state_dict(), assign=True)
+        return other
 
     @torch.inference_mode()
     def embed(self, rgb: np.ndarray) -> Any:
-        return self._model.get_image_embeddings(normalized(rgb, (self._side_px,) * 2).to(self._model.device))
+        pixels = normalized(rgb, (self._side_px,) * 2).to(self._model.device)
+        with _half_precision():
+            return [level.float() for level in self._model.get_image_embeddings(pixels)]
 
     @torch.inference_mode()
     def decode(
@@ -75,6 +84,12 @@ class Sam:
             logits.append(output.pred_masks[0].flatten(0, 1).cpu().numpy())
             scores.append(output.iou_scores.flatten().cpu().numpy())
         return np.concatenate(logits), np.concatenate(scores)
+
+
+def _half_precision() -> torch.autocast:
+    """For the encoders, on a CPU that has bfloat16 instructions. On any other it would be slower."""
+    is_native = torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.autocast("cpu", torch.bfloat16, enabled=is_native, cache_enabled=False)
 
 
 def _loaded(kind: Any, folder: Path, **options: Any) -> Any:
