@@ -41,7 +41,7 @@ class Frame:
     def coarse_chroma(self) -> np.ndarray:
         """(H/4, W/4, 2) U and V at a quarter of the work size."""
         height, width = self.grey.shape
-        planes = [halved(cv2.resize(plane, (width // 2, height // 2))) for plane in self.chroma]
+        planes = [cv2.resize(plane, (width // 4, height // 4)) for plane in self.chroma]
         return cv2.blur(cv2.merge(planes), (3, 3))
 
 
