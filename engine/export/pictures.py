@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import io
 import zipfile
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -13,12 +16,14 @@ from PIL.PngImagePlugin import PngImageFile, PngInfo
 from engine.errors import OutputError
 from engine.files import whole_or_nothing
 from engine.media import Clip
+from engine.parallel import side_by_side
 
+_AT_ONCE = 8
 _MARK = "soundsight clip"  # a PNG text key; its value is the clip's fingerprint
 
 
 def write_pictures(
-    target: Path, folder: str, pictures: Iterable[tuple[str, Image.Image]], clip: Clip
+    target: Path, folder: str, pictures: Iterator[tuple[str, Image.Image]], clip: Clip
 ) -> None:
     """Write (name, picture) pairs into `folder` within `target`. The rest of `target` is left alone.
 
@@ -35,13 +40,21 @@ def write_pictures(
     with whole_or_nothing(replaced) as draft:
         if zipped:
             with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-                for name, picture in pictures:
-                    with archive.open(f"{folder}/{name}", "w") as entry:
-                        picture.save(entry, "PNG", compress_level=1, pnginfo=text)
+                for name, content in _encoded(pictures, text):
+                    archive.writestr(f"{folder}/{name}", content)
         else:
             draft.mkdir()
-            for name, picture in pictures:
-                picture.save(draft / name, "PNG", compress_level=1, pnginfo=text)
+            for name, content in _encoded(pictures, text):
+                (draft / name).write_bytes(content)
+
+
+def _encoded(pictures: Iterator[tuple[str, Image.Image]], text: PngInfo) -> Iterator[tuple[str, bytes]]:
+    def encode(picture: Image.Image) -> bytes:
+        picture.save(file := io.BytesIO(), "PNG", compress_level=1, compress_type=zlib.Z_RLE, pnginfo=text)
+        return file.getvalue()
+
+    while batch := dict(islice(pictures, _AT_ONCE)):
+        yield from zip(batch, side_by_side(encode, batch.values()), strict=True)
 
 
 def _is_export_of(clip: Clip, files: Iterator[IO[bytes]]) -> bool:

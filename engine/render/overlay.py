@@ -47,9 +47,9 @@ class OverlayStyle:
             raise InputError("The threshold and the opacity must lie between 0 and 1.")
 
     @property
-    def level(self) -> float:
+    def level(self) -> int:
         """A soft mask's pixels above this level are inside."""
-        return min(255 * self.threshold, 254)
+        return min(int(255 * self.threshold), 254)
 
 
 DEFAULT_STYLE = OverlayStyle()
