@@ -187,9 +187,11 @@ class Clip:
         """As `even_frames`, but only to be read. The caller mostly shrinks them to `used_px`."""
         return self._at_ticks(self._ticks_s(rate_hz), self._converter(size_px, "rgb24").planes, used_px)
 
-    def frames_at(self, times_s: np.ndarray, size_px: tuple[int, int]) -> Iterator[np.ndarray]:
+    def frames_at(
+        self, times_s: np.ndarray, size_px: tuple[int, int], pixel_format: PixelFormat = "rgb24"
+    ) -> Iterator[np.ndarray]:
         """As `even_frames`, for any ascending times. It decodes only what they need, in one pass."""
-        return self._at_ticks(times_s, self._converter(size_px, "rgb24"), size_px)
+        return self._at_ticks(times_s, self._converter(size_px, pixel_format), size_px)
 
     def frame_at(self, time_s: float, size_px: tuple[int, int] | None = None) -> np.ndarray:
         """The H×W×3 RGB frame of the range that is nearest to a time."""

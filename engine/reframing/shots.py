@@ -92,8 +92,7 @@ class ShotSummary:
 
 def shots_of(clip: Clip, cuts_s: Sequence[float], progress: Progress) -> Iterator[ShotSummary]:
     """Each shot in turn, from one pass over the picture."""
-    frames = clip.frames(clip.size_for(min(PIXELS, clip.width * clip.height)), "gray")
-    timed = reported(frames, clip, progress, "Framing")
+    timed = reported(_needed_frames(clip, cuts_s), clip, progress, "Framing")
     for _, own in itertools.groupby(_numbered(timed, cuts_s), lambda frame: frame[0]):
         shot, sampled_s = None, -np.inf
         for _, time_s, grey in own:
@@ -105,6 +104,17 @@ def shots_of(clip: Clip, cuts_s: Sequence[float], progress: Progress) -> Iterato
                 before, sampled_s = grey, time_s
         assert shot
         yield shot
+
+
+def _needed_frames(clip: Clip, cuts_s: Sequence[float]) -> Iterator[tuple[float, np.ndarray]]:
+    """Every frame's time, with the latest picture that is a sample or near a cut. Few others are decoded."""
+    times_s = clip.frame_times()
+    needed = np.arange(len(times_s)) % max(1, int(SAMPLE_S * clip.fps)) == 0
+    for first, stop in np.searchsorted(times_s, np.add.outer(cuts_s, [-CUT_SLACK_S, CUT_SLACK_S])):
+        needed[max(first - 1, 0) : stop + 1] = True
+    latest_s = times_s[needed][np.cumsum(needed) - 1]
+    frames = clip.frames_at(latest_s, clip.size_for(min(PIXELS, clip.width * clip.height)), "gray")
+    return zip(times_s.tolist(), frames, strict=True)
 
 
 def _numbered(

@@ -13,7 +13,7 @@ from engine.media.encodings import FINE
 from engine.reframing.framing import Framing, parse_aspect
 from engine.results import Face
 from tests.export.squares import moving_square, square_location
-from tests.media.slate import noise
+from tests.media.slate import ffmpeg, noise
 
 SIZE_PX = np.array([320, 192])
 
@@ -173,6 +173,21 @@ def test_a_reframed_video_keeps_the_whole_object_unscaled(wanderer, tmp_path, as
     areas = [(frame > 128).sum() for _, frame in reframed.frames(pixel_format="gray")]
     assert (reframed.width, reframed.height) == size_px
     assert areas == pytest.approx([32 * 48] * 50, rel=0.02)
+
+
+@pytest.mark.parametrize("size", [None, "54x96", "150x266"])
+@pytest.mark.parametrize("matrix", ["bt709", "bt470bg"], ids=["cropped as planes", "cropped as RGB"])
+def test_each_reframed_frame_has_the_colours_of_its_window(wanderer, tmp_path, matrix, size):
+    picture = cv2.resize(np.random.default_rng(0).integers(30, 225, (8, 20, 3), np.uint8), SIZE_PX.tolist())
+    plain = filmed(tmp_path / "plain.mp4", lambda t: picture, 2)
+    coding = f"-vf scale=out_color_matrix={matrix} -colorspace {matrix} -crf 8"
+    clip, location = open_clip(ffmpeg(plain.path, tmp_path / "a.mp4", coding)), square_location(wanderer[1])
+    reframed = open_clip(engine.reframe(clip, location, tmp_path / "out.mp4", size=size))
+    windows_px = np.rint(
+        windows(engine.plan_reframe(clip, location, Framing(size=size))) * np.tile(SIZE_PX, 2)
+    )
+    for (_, frame), (x0, y0, x1, y1) in zip(reframed.frames(), windows_px.astype(int), strict=True):
+        assert cv2.absdiff(frame, cv2.resize(picture[y0:y1, x0:x1], frame.shape[1::-1])).mean() < 5
 
 
 def test_a_close_up_holds_its_source_still(wanderer, tmp_path):
