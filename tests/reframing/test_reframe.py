@@ -175,7 +175,7 @@ def test_a_reframed_video_keeps_the_whole_object_unscaled(wanderer, tmp_path, as
     assert areas == pytest.approx([32 * 48] * 50, rel=0.02)
 
 
-@pytest.mark.parametrize("size", [None, "54x96", "150x266"])
+@pytest.mark.parametrize("size", [None, "54x96", "162x288"])
 @pytest.mark.parametrize("matrix", ["bt709", "bt470bg"], ids=["cropped as planes", "cropped as RGB"])
 def test_each_reframed_frame_has_the_colours_of_its_window(wanderer, tmp_path, matrix, size):
     picture = cv2.resize(np.random.default_rng(0).integers(30, 225, (8, 20, 3), np.uint8), SIZE_PX.tolist())
@@ -186,8 +186,13 @@ def test_each_reframed_frame_has_the_colours_of_its_window(wanderer, tmp_path, m
     windows_px = np.rint(
         windows(engine.plan_reframe(clip, location, Framing(size=size))) * np.tile(SIZE_PX, 2)
     )
+    source = clip.frame_at(0)
     for (_, frame), (x0, y0, x1, y1) in zip(reframed.frames(), windows_px.astype(int), strict=True):
-        assert cv2.absdiff(frame, cv2.resize(picture[y0:y1, x0:x1], frame.shape[1::-1])).mean() < 5
+        errors = [
+            cv2.absdiff(frame, cv2.resize(np.roll(source, step, 1)[y0:y1, x0:x1], frame.shape[1::-1])).mean()
+            for step in (0, -1, 1)
+        ]
+        assert errors[0] < min(5, *errors[1:])
 
 
 def test_a_close_up_holds_its_source_still(wanderer, tmp_path):
