@@ -26,6 +26,5 @@ def merge_into_better(
     return kept
 
 
-def boxes_meet(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """(…,) from (…, 4) boxes."""
-    return np.all((one[..., :2] <= other[..., 2:]) & (other[..., :2] <= one[..., 2:]), axis=-1)
+def boxes_meet(one: np.ndarray, other: np.ndarray) -> bool:
+    return bool((one[:2] <= other[2:]).all() and (other[:2] <= one[2:]).all())

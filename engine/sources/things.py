@@ -90,21 +90,48 @@ def find_things(
     things = merge_into_better(found, partial(_are_one, points, is_voice=is_voice), _joined)
     for thing, (frames, _) in itertools.product(things, turns):
         if thing.evidence.max() > HEARD_AGAIN > thing.evidence[frames].max():
-            _ask_again(thing, points, frames, heard[:, frames], like[:, frames], rate_hz)
-    return things
+            others = _onsets_of([each for each in things if each is not thing], len(thing.on))[frames]
+            _ask_again(thing, points, frames, heard[:, frames], like[:, frames], others, rate_hz)
+    # A shadow or a floor may follow one thing and then another, and so be one with neither.
+    return [
+        thing
+        for rank, thing in enumerate(things)
+        if not _repeats(thing.motion, thing.on, _onsets_of(things[:rank], len(thing.on)))
+    ]
 
 
 def _ask_again(
-    thing: Thing, whole: Points, frames: slice, heard: np.ndarray, like: np.ndarray, rate_hz: float
+    thing: Thing,
+    whole: Points,
+    frames: slice,
+    heard: np.ndarray,
+    like: np.ndarray,
+    others: np.ndarray,
+    rate_hz: float,
 ) -> None:
-    """A known thing may have lost a turn to a louder one. Asked alone, it has fewer rivals to beat."""
+    """A known thing may have lost a turn to a louder one. Asked alone, it has fewer rivals to beat.
+
+    `others` are the onsets that the other things predict in those frames.
+    """
     core = whole.during(frames)[np.argsort(-thing.scores)[:CORE_POINTS]]
     scorer = PointScorer(core, like)
     curve = scorer.baseline(like).evidence(scorer.pooled(scorer(heard)))
     if (evidence := over_own_lags(curve)) > HEARD_AGAIN:
         predicted = predict_audio(core, heard[..., best_own_lag(curve)], rate_hz)
-        thing.evidence[frames] = min(evidence, thing.evidence.max())
-        thing.on[frames], thing.motion[frames] = predicted.on, predicted.onsets
+        if not _repeats(predicted.onsets, predicted.on, others):
+            thing.evidence[frames] = min(evidence, thing.evidence.max())
+            thing.on[frames], thing.motion[frames] = predicted.on, predicted.onsets
+
+
+def _onsets_of(things: list[Thing], count: int) -> np.ndarray:
+    """(count,) what they predict together, each where it is clearly heard."""
+    return sum((each.motion * each.on * (each.evidence > HEARD_AGAIN) for each in things), np.zeros(count))
+
+
+def _repeats(onsets: np.ndarray, on: np.ndarray, others: np.ndarray) -> bool:
+    """Whether a thing, while it is heard, predicts the onsets that others do already."""
+    own, shifted = onsets * on, np.array([np.roll(others, step) * on for step in (-1, 0, 1)])
+    return bool((shifted @ own > IN_STEP * np.linalg.norm(shifted, axis=1) * np.linalg.norm(own)).any())
 
 
 def _around_graphics(points: Points, level: np.ndarray) -> np.ndarray:
