@@ -17,7 +17,7 @@ from engine.sync.search import EvidenceMap, best_path, propose, simplified
 
 SHORTEST_CHANGING_S = 8.0  # a shorter clip is given a constant offset
 CLEAR_LEAD = 2.5  # in evidence, over any model that says something else
-RHYTHM_SHARE = 0.12  # a strict beat's peaks differ by up to this share, through the clip's ends
+RHYTHM_SHARE = 0.25  # a strict beat's peaks differ by up to this share, through the clip's ends
 LONGEST_BAR_S = 4.0
 SAME_S = 0.2  # offsets this close are one peak
 MOST_RIVALS = 6
