@@ -27,6 +27,7 @@ from engine.vision.points import ACTIVITY, BRIGHTNESS, Points
 MOST_PER_TURN = 4
 CORE_POINTS = 4
 HEARD_AGAIN = 3.0  # in evidence
+TOGETHER_ODDS = 0.1  # the prior odds that a thing is heard while a clearer one is
 PART_PX = 30.0
 COUPLED = 6.0  # the evidence from which a point is taken to follow a thing's motion
 COUPLED_SHARE, SHAKEN_SHARE = 0.3, 0.5  # of the point's own match with the sound
@@ -90,8 +91,12 @@ def find_things(
     things = merge_into_better(found, partial(_are_one, points, is_voice=is_voice), _joined)
     for thing, (frames, _) in itertools.product(things, turns):
         if thing.evidence.max() > HEARD_AGAIN > thing.evidence[frames].max():
-            others = _onsets_of([each for each in things if each is not thing], len(thing.on))[frames]
-            _ask_again(thing, points, frames, heard[:, frames], like[:, frames], others, rate_hz)
+            others = [each for each in things if each.evidence[frames].max() > HEARD_AGAIN]
+            onsets = _onsets_of(others, len(thing.on))[frames]
+            _ask_again(thing, points, frames, heard[:, frames], like[:, frames], onsets, rate_hz)
+            for other in others:
+                on, odds = thing.on[frames], TOGETHER_ODDS ** other.on[frames]
+                thing.on[frames] = on * odds / (on * odds + 1 - on)
     # A shadow or a floor may follow one thing and then another, and so be one with neither.
     return [
         thing
