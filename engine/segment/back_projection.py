@@ -1,7 +1,4 @@
-"""Finds an object again by its colours, which it keeps when it turns or changes its form.
-
-Swain and Ballard, "Color Indexing" (1991).
-"""
+"""Finds an object again by its colours, which it keeps when it turns or changes its form."""
 
 from __future__ import annotations
 
