@@ -61,7 +61,8 @@ def score_words(location: Location) -> str:
     """How strong the evidence is, and which pretrained models found it."""
     if location.score is None:
         return ""
-    chance = f"once in {10**location.score:,.0f}" if location.score < 6 else "less than once in a million"
+    tries = round(10 ** min(location.score, 6), -int(location.score))  # one digit is all that is known
+    chance = f"once in {tries:,.0f}" if location.score < 6 else "less than once in a million"
     chance = "often" if location.score < 0.5 else f"{chance} tries"
     models = f" Models: {', '.join(location.models)}." * bool(location.models)
     return f"Score {location.score:.1f}: an unrelated sound would match this well {chance}.{models}"
