@@ -56,7 +56,6 @@ class WorkerRules:
     def environment(self) -> dict[str, str]:
         limits = dict.fromkeys(_THREAD_VARIABLES, str(self.threads)) | _KEEP_PAGES if self.threads else {}
         limits[JOB_MEMORY_VARIABLE] = str(self.memory_mb)
-        limits["MALLOC_ARENA_MAX"] = "2"  # or glibc keeps freed memory apart for each thread
         return os.environ | limits | {"PYTHONPATH": os.pathsep.join(sys.path)}
 
 
