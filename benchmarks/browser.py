@@ -144,6 +144,12 @@ class Visitor:
     def press(self, name: str) -> None:
         self.page.get_by_role("button", name=name).first.click()
 
+    def toggle(self, title: str) -> None:
+        """Open or close a section under the player, once that has stopped pushing it down."""
+        self.wait_until_idle()
+        self.wait_for_overlay()
+        self.page.get_by_text(title).click()
+
     def open_list(self, label: str) -> Locator:
         """Open a select box once the scroll to it has ended: a scroll's late event would close it."""
         box = self.page.get_by_role("combobox", name=label, exact=True)

@@ -135,7 +135,7 @@ def server(data_dir):
 @pytest.fixture(scope="module")
 def browser():
     """Not for the session: Playwright's event loop would stay running under other tests."""
-    with chromium() as started:
+    with chromium("--disable-gpu") as started:  # emulating one is slower than doing without
         yield started
 
 

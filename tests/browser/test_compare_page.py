@@ -32,7 +32,7 @@ def test_two_methods_share_one_clock_and_are_scored_against_a_demos_truth(visito
     precision = scores(visitor, "AP")
     assert precision["synchrony"] > precision["motion"] > 0
 
-    visitor.page.get_by_text("How it works").click()
+    visitor.toggle("How it works")
     expect(visitor.page.get_by_role("img", name="Evidence")).to_be_visible()
 
 
@@ -42,7 +42,7 @@ def test_a_reference_can_be_drawn_or_uploaded(visitor, ball, ball_video, tmp_pat
     visitor.seek(0.5)
     x0, y0, x1, y1 = ball.boxes_at(visitor.time_s())[0]
 
-    visitor.page.get_by_text("Upload or draw a reference").click()
+    visitor.toggle("Upload or draw a reference")
     visitor.draw((x0, y0), (x1, y1))
     assert scores(visitor, "pointing")["synchrony"] == 1
 
@@ -62,10 +62,10 @@ def test_another_models_predictions_are_shown_and_scored_beside_the_methods(
     np.savez(tmp_path / "truth.npz", times=times_s, masks=masks)
     np.savez(tmp_path / "mine.npz", times=times_s[:2], heat=0.9 * masks[:2])
     visitor.arrive_with(ball_video, "compare?b=motion")
-    visitor.page.get_by_text("Add your own model").click()
+    visitor.toggle("Add your own model")
     visitor.send(tmp_path / "mine.npz", "Upload predictions")
     expect(visitor.player.locator("figcaption")).to_have_text(["synchrony", "motion", "mine.npz"])
-    visitor.page.get_by_text("Upload or draw a reference").click()
+    visitor.toggle("Upload or draw a reference")
     visitor.send(tmp_path / "truth.npz", "Upload a zip")
     assert scores(visitor, "mIoU")["mine.npz"] == 0.67
 
@@ -73,6 +73,6 @@ def test_another_models_predictions_are_shown_and_scored_beside_the_methods(
     assert scores(visitor, "F-score")["mine.npz"] == 0.67
     with zipfile.ZipFile(visitor.download("Scores", tmp_path)) as archive:
         assert "mine.npz,0.5000,0.6667" in archive.read("ciou-success.csv").decode()
-    visitor.page.get_by_text("Add your own model").click()
+    visitor.toggle("Add your own model")
     visitor.press("Remove them")
     expect(visitor.player.locator("figcaption")).to_have_text(["synchrony", "motion"])

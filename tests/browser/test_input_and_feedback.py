@@ -125,7 +125,7 @@ def test_a_failure_comes_into_view_and_a_score_of_nothing_is_explained(visitor, 
     give(visitor, clip, early, outlines=(Outline.box(3, 0, 0, 1, 1),))
     visitor.open("compare?b=synchrony")
     expect(visitor.page.get_by_role("note")).to_contain_text("no source sounds on the reference's frames")
-    visitor.page.get_by_text("Upload or draw a reference").click()
+    visitor.toggle("Upload or draw a reference")
     expect(upload := visitor.page.get_by_label("Upload a zip")).to_be_attached()
     visitor.wait_until_idle()
     visitor.headline.scroll_into_view_if_needed()

@@ -28,8 +28,7 @@ def test_an_upload_plays_with_its_sound_and_the_source_marked(new_visitor, ball,
     visitor.page.wait_for_function(
         "(video) => !video.muted && video.webkitAudioDecodedByteCount > 0", arg=video
     )
-    visitor.wait_until_idle()
-    visitor.page.get_by_text("Zoom in on the timeline").click()
+    visitor.toggle("Zoom in on the timeline")
     expect(visitor.page.locator(".js-plotly-plot .scatterlayer .trace").first).to_be_attached()
 
     visitor.press("Pause")

@@ -243,7 +243,7 @@ def test_undoing_a_drawn_reference_brings_back_the_demos_truth(visitor):
     visitor.wait_until_idle()
     expect(table := visitor.page.locator(".table").first).to_contain_text("AP")
     scores = table.text_content()
-    visitor.page.get_by_text("Upload or draw a reference").click()
+    visitor.toggle("Upload or draw a reference")
     visitor.draw((0.02, 0.02), (0.1, 0.1))
     expect(visitor.page.get_by_text("In use: one shape that you drew")).to_be_visible()
     expect(visitor.page.get_by_test_id("stToast")).to_contain_text("Average precision")

@@ -25,7 +25,7 @@ def editor(give, ball_video):
     def opened(visitor):
         give(visitor, engine.open_clip(ball_video), TALK)
         visitor.open("track")
-        visitor.page.get_by_text("Correct who sounds when").click()
+        visitor.toggle("Correct who sounds when")
         expect_spans(visitor, ("Ann", 1, 3), ("Bo", 3, 4), ("Off", 5, 6))
         return visitor
 

@@ -31,7 +31,7 @@ def test_each_source_has_a_lane_and_can_be_renamed_and_followed(visitor, small_s
 def test_drawn_boxes_are_ranked_against_chance(visitor, small_scene, scene_file):
     talker = small_scene("talker")
     visitor.arrive_with(scene_file(talker), "track")
-    visitor.page.get_by_text("Which of these sounds?").click()
+    visitor.toggle("Which of these sounds?")
     x0, y0, x1, y1 = talker.boxes_at(0)[0]
     verdicts = visitor.page.locator(".table tbody tr")
     visitor.draw((0.02, 0.03), (0.15, 0.25))
