@@ -54,7 +54,7 @@ def _stroke(visitor: Visitor, _: Path) -> None:
 
 
 def _score(visitor: Visitor, folder: Path) -> None:
-    visitor.toggle("Upload or draw a reference")
+    visitor.page.get_by_text("Upload or draw a reference").click()
     visitor.send(folder / "boxes.csv", "Upload a zip")
     expect(visitor.page.get_by_role("columnheader", name="AP", exact=True)).to_be_visible()
 
